@@ -1,0 +1,1 @@
+"""The lfbench command, which hosts every handler in one process pool for local runs."""

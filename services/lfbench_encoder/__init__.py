@@ -1,0 +1,1 @@
+"""The service on the queue "encode": coding and decoding."""

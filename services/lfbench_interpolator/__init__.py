@@ -1,0 +1,1 @@
+"""The service on the queue "interpolate": dense grids from decoded sparse ones."""

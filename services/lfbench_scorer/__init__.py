@@ -1,0 +1,1 @@
+"""The service on the queue "score": metrics and previews."""

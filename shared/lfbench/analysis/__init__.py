@@ -1,0 +1,1 @@
+"""Sums on tables of results, ours or other tools'."""

@@ -1,0 +1,1 @@
+"""Codecs behind one contract, and the search for a target rate."""

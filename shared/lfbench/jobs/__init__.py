@@ -1,0 +1,1 @@
+"""What the services share: the benchmark file, the plan, job messages and the store."""

@@ -1,0 +1,1 @@
+"""The light field itself: its type, geometry, colour, scan orders and files."""

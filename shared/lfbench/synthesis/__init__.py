@@ -1,0 +1,1 @@
+"""Dense grids from sparse ones."""

@@ -1,0 +1,56 @@
+"""How many cores this process may use, and an ordered map over them.
+
+Kernels release the GIL and run on plain threads, so there is no OpenMP runtime to hang after a fork.
+"""
+
+import os
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import TypeVar
+
+from lfbench.errors import InputError
+
+Item = TypeVar("Item")
+Result = TypeVar("Result")
+
+_limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
+
+
+def thread_count() -> int:
+    """The innermost `limit_threads`, or else LFBENCH_THREADS, or else the cores open to this process."""
+    if limit := _limit.get():
+        return limit
+    if setting := os.environ.get("LFBENCH_THREADS"):
+        if not setting.isdecimal() or int(setting) < 1:
+            raise InputError(f"LFBENCH_THREADS is {setting!r}; set it to a whole number from 1")
+        return int(setting)
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@contextmanager
+def limit_threads(count: int) -> Iterator[None]:
+    """Hold lfbench's work in this thread to `count` threads."""
+    token = _limit.set(count)
+    try:
+        yield
+    finally:
+        _limit.reset(token)
+
+
+def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    """Yield `function(item)` in order. Only a few results wait at a time, so views can stream through."""
+    threads = thread_count()
+    if threads == 1:
+        yield from map(function, items)
+        return
+    pending: deque[Future[Result]] = deque()
+    with ThreadPoolExecutor(threads, initializer=_limit.set, initargs=(1,)) as pool:
+        for item in items:
+            pending.append(pool.submit(function, item))
+            if len(pending) > 2 * threads:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()

@@ -1,0 +1,17 @@
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=30, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def real_data():
+    """The folder of public light fields and tables, which is no part of this repository."""
+    folder = os.environ.get("LFBENCH_TEST_DATA")
+    if not folder:
+        pytest.skip("set LFBENCH_TEST_DATA to the folder of public test data")
+    return Path(folder).resolve()
