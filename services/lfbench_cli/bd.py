@@ -1,0 +1,63 @@
+"""`lfbench bd`: BD-rate from a table."""
+
+import json
+import unicodedata
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+
+def bd(
+    table: Annotated[Path, typer.Argument(help="A CSV file with a row for each coded point, such as results.csv.")],
+    anchor: Annotated[str, typer.Option(help="The condition that the others are compared with.")],
+    metrics: Annotated[str, typer.Option(help="Metric columns, separated by commas. By default, all.")] = "",
+    scene_column: Annotated[str | None, typer.Option(help="The column that names the scene.")] = None,
+    condition_column: Annotated[str | None, typer.Option(help="The column that names the codec or method.")] = None,
+    rate_column: Annotated[str | None, typer.Option(help="The column of achieved rates, in any one unit.")] = None,
+    out: Annotated[Path | None, typer.Option(help="Also write the rows of each scene to this CSV file.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
+) -> None:
+    """Compute BD-rate and BD-quality against an anchor, from a table of rates and metrics."""
+    from lfbench.analysis.bd_table import bd_averages, bd_csv, bd_rows
+    from lfbench.analysis.rd_table import read_rd_table
+    from lfbench_cli.bd_display import print_bd
+
+    anchor = unicodedata.normalize("NFC", anchor.strip())
+    found = read_rd_table(
+        table,
+        anchor,
+        [name for name in metrics.split(",") if name.strip()],
+        scene_column=scene_column,
+        condition_column=condition_column,
+        rate_column=rate_column,
+    )
+    typer.echo(_columns_used(found.roles, found.ignored), err=True)
+    rows = bd_rows(found.points, anchor, found.metrics)
+    if out:
+        _save(bd_csv(rows), out, table)
+    if as_json:
+        result = {"anchor": anchor, "rows": rows, "averages": bd_averages(rows)}
+        typer.echo(json.dumps(result, default=asdict, indent=2, allow_nan=False))
+    else:
+        print_bd(rows, anchor)
+
+
+def _columns_used(roles: dict[str, str], ignored: list[str]) -> str:
+    parts = [f"{role} from {column!r}" for role, column in roles.items()]
+    if "scene" not in roles:
+        parts.append("one scene, as there is no scene column")
+    return f"Columns: {', '.join(parts)}." + (f" Not used: {', '.join(ignored)}." if ignored else "")
+
+
+def _save(text: str, out: Path, source: Path) -> None:
+    from lfbench.atomic import write_text
+    from lfbench.errors import InputError
+
+    try:
+        if out.is_dir() or (out.exists() and out.samefile(source)):
+            raise InputError(f"{out}: is a folder or the input table; give --out a file of its own, such as bd.csv")
+        write_text(out, text)
+    except OSError as error:
+        raise InputError(f"{out}: cannot be written ({error.strerror}); give --out another path") from error

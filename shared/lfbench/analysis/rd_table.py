@@ -1,0 +1,135 @@
+"""Rate-distortion points from anyone's table: which column is the scene, the condition, the rate or a metric."""
+
+import math
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from lfbench.analysis.bd_table import RatePoint
+from lfbench.analysis.table import Table, column_key, is_number
+from lfbench.analysis.table_reader import read_table
+from lfbench.errors import InputError, about, unknown
+
+ONLY_SCENE = "all"
+MAX_COMPARISONS = 20_000
+
+USUAL_NAMES = {
+    "scene": ("scene", "lightfield", "light_field", "sequence", "content", "image", "video", "clip", "dataset"),
+    "condition": ("condition", "configuration", "config", "method", "codec", "encoder"),
+    "rate": ("bpp", "bits_per_pixel", "actual_bpp", "actual_rate", "bitrate", "bit_rate", "rate", "kbps"),
+}
+"""Of two in one table, the earlier wins."""
+
+_RUN_COLUMNS = ["scene", "stimulus", "condition", "family", "bpp"]
+_SETTING = re.compile(
+    r"(?<![a-z])(target|qp|q|cq|crf|lambda|step|preset|scan|speed|effort|level|gop|synthesis|encodes|threads|seed"
+    r"|(enc|dec|run)?time|seconds|secs?|duration|fps|memory|bytes|bits?|(file)?size|ratio|bpp|(bit)?rate|[km]bps"
+    r"|width|height|frames|views|depth|id|point|version|date|year|sha|md5|hash|unnamed|notes?|comments?)(?![a-z])"
+    r"|^(stimulus|family|index|no|row|run|#)$"
+)
+_KNOWN_METRIC = re.compile(r"psnr|ssim|vmaf|lpips|dists|vdp")
+
+
+@dataclass(frozen=True)
+class RdTable:
+    points: list[RatePoint]
+    metrics: list[str]
+    """In lower case, however the header spells them."""
+    roles: dict[str, str]
+    """The columns taken for the `condition`, the `rate` and, if there is one, the `scene`."""
+    ignored: list[str]
+
+
+def read_rd_table(
+    path: Path,
+    anchor: str,
+    metrics: Sequence[str] = (),
+    *,
+    scene_column: str | None = None,
+    condition_column: str | None = None,
+    rate_column: str | None = None,
+) -> RdTable:
+    """Read a table with a row for each coded point. Columns that are not given are found by their usual names."""
+    given = {"scene": scene_column, "condition": condition_column, "rate": rate_column}
+    landmarks = [name for role, usual in USUAL_NAMES.items() for name in (given[role], *usual) if name]
+    table = read_table(path, [*landmarks, *metrics])
+    with about(path):
+        roles = _roles(table, given)
+        columns = _metric_columns(table, metrics, roles)
+        points = _points(table, roles, columns)
+        _check_comparable(points, anchor, len(columns))
+    ignored = [column for column in table.columns if column not in (*roles.values(), *columns)]
+    return RdTable(points, [column.lower() for column in columns], roles, ignored)
+
+
+def _roles(table: Table, given: dict[str, str | None]) -> dict[str, str]:
+    roles = {role: table.column(name) for role, name in given.items() if name}
+    if len(set(roles.values())) < len(roles):
+        raise InputError("the scene, the condition and the rate each need a column of their own; check the options")
+    free = {_without_unit(column): column for column in reversed(table.columns) if column not in roles.values()}
+    for role, usual in USUAL_NAMES.items():
+        if found := next((free[name] for name in usual if name in free), None):
+            roles.setdefault(role, found)
+        if role not in roles and role != "scene":
+            raise InputError(f"no {role} column among {', '.join(table.columns):.300}; name it with --{role}-column")
+    return roles
+
+
+def _without_unit(column: str) -> str:
+    """The key of a name such as `Rate (kbps)`. `Rate (target)` stays apart from the achieved rate."""
+    key = column_key(column)
+    return key if "target" in key else re.sub(r"_?[(\[].*", "", key)
+
+
+def _metric_columns(table: Table, wanted: Sequence[str], roles: dict[str, str]) -> list[str]:
+    if wanted:
+        return list(dict.fromkeys(table.column(name) for name in wanted))
+    candidates = [column for column in _after_settings(table) if column not in roles.values()]
+    columns = [column for column in candidates if _is_metric(column_key(column), table.cells[column])]
+    if not columns:
+        raise InputError(f"no metric column among {', '.join(table.columns):.300}; name one with --metrics")
+    return columns
+
+
+def _after_settings(table: Table) -> list[str]:
+    """The columns that may be metrics: in a run's `results.csv`, everything up to `note` is known not to be."""
+    keys = [column_key(column) for column in table.columns]
+    if keys[: len(_RUN_COLUMNS)] == _RUN_COLUMNS and "note" in keys[:-1]:
+        return table.columns[keys.index("note") + 1 :]
+    return table.columns
+
+
+def _is_metric(key: str, cells: Sequence[str]) -> bool:
+    """One number is enough, so that a typo in another cell is reported and does not hide the column."""
+    if _SETTING.search(key) or any(key in usual for usual in USUAL_NAMES.values()):
+        return False
+    return bool(_KNOWN_METRIC.search(key)) or any(map(is_number, cells))
+
+
+def _points(table: Table, roles: dict[str, str], metric_columns: Sequence[str]) -> list[RatePoint]:
+    scenes = table.names(roles["scene"]) if "scene" in roles else [ONLY_SCENE] * len(table.lines)
+    conditions = table.names(roles["condition"])
+    values = {column.lower(): table.numbers(column) for column in metric_columns}
+    points = []
+    for row, rate in enumerate(table.numbers(roles["rate"])):
+        measured = {metric: numbers[row] for metric, numbers in values.items()}
+        failed = rate is None and all(value is None for value in measured.values())
+        if not failed and (rate is None or not 0 < rate < math.inf):
+            raise table.fault(roles["rate"], row, "is not a rate above zero; give the achieved rate or delete the row")
+        points.append(RatePoint(scenes[row], conditions[row], math.nan if rate is None else rate, measured))
+    return points
+
+
+def _check_comparable(points: Sequence[RatePoint], anchor: str, metric_count: int) -> None:
+    conditions = dict.fromkeys(point.condition for point in points)
+    comparisons = len({point.scene for point in points}) * (len(conditions) - 1) * metric_count
+    if comparisons > MAX_COMPARISONS:
+        raise InputError(
+            f"{comparisons:,} comparisons are more than the limit of {MAX_COMPARISONS:,}; "
+            "check the scene and condition columns, choose fewer --metrics, or split the table"
+        )
+    if anchor not in conditions:
+        raise unknown("anchor", anchor, conditions)
+    if len(conditions) == 1:
+        raise InputError(f"{anchor!r} is the only condition; add the rows of another, or check --condition-column")

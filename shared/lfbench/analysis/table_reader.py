@@ -1,0 +1,128 @@
+"""Reading CSV as people and spreadsheets save it."""
+
+import csv
+import io
+import re
+import unicodedata
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from lfbench.analysis.table import Table, column_key
+from lfbench.analysis.tables import unguarded
+from lfbench.errors import InputError, about
+
+MAX_BYTES = 32 * 2**20
+MAX_TITLE_ROWS = 50
+_SEPARATORS = ",;\t"
+_SAVE_AS_CSV = 'save the table as "CSV UTF-8"'
+_CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
+_PADDING = " \t\n\u00a0\u2009\u200b\u202f\u3000\ufeff"
+
+
+class _Record(NamedTuple):
+    line: int
+    cells: list[str]
+
+
+def read_table(path: Path, landmarks: Collection[str]) -> Table:
+    """Read the CSV file at `path`.
+
+    `landmarks` are names of columns that the caller hopes for. The header is the row that has most of them, which tells
+    it from titles above it and settles the separator.
+    """
+    with about(path):
+        text = _text(path)
+        separator, header = _find_header(text, {column_key(name) for name in landmarks})
+        # Files that were joined end to end repeat their header.
+        rows = [row for row in _records(text, separator, header.line) if row.cells != header.cells]
+        if not rows:
+            raise InputError(f"no rows below the header on line {header.line}; add the data")
+        places = _column_places(header)
+        _check_rows(rows, header, places.values())
+        cells: dict[str, Sequence[str]] = {name: [row.cells[place] for row in rows] for name, place in places.items()}
+        return Table(cells, [row.line for row in rows])
+
+
+def _text(path: Path) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise InputError(f"cannot be read ({error.strerror}); give the path of a CSV file") from error
+    if len(data) > MAX_BYTES:
+        raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MiB for a table; split it")
+    try:
+        text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
+    except UnicodeDecodeError as error:
+        line = len(error.object[: error.end].splitlines())
+        raise InputError(f"line {line} is not UTF-8 text; {_SAVE_AS_CSV}") from error
+    if control := _CONTROL.search(text):
+        line = text.count("\n", 0, control.start()) + 1
+        raise InputError(f"line {line} has the control character {control[0]!r}; remove it, or {_SAVE_AS_CSV}")
+    return unicodedata.normalize("NFC", text)
+
+
+def _records(text: str, separator: str, first_line: int = 1) -> Iterator[_Record]:
+    """The rows that are not blank, from `first_line` on."""
+    # A quote that is never closed would swallow the rest of the file: it shows by swallowing this last blank line too.
+    lines = [*io.StringIO(text), "\n", "\n"][first_line - 1 :]
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    start = first_line
+    try:
+        for raw in reader:
+            if raw and reader.line_num == len(lines):
+                raise csv.Error("a quote is never closed")
+            cells = [unguarded(cell.strip(_PADDING)) for cell in raw]
+            if any(cells):
+                yield _Record(start, cells)
+            start = first_line + reader.line_num
+    except csv.Error as error:
+        raise InputError(f"line {start}: {error}; check the quotation marks there") from error
+
+
+def _find_header(text: str, landmarks: set[str]) -> tuple[str, _Record]:
+    declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
+    candidates: list[tuple[str, _Record]] = []
+    for separator in declared[1].replace('"', ",") if declared else _SEPARATORS:
+        # The wrong separator can upset the quoting; with the right one, the fault comes up again in the rows.
+        with suppress(InputError):
+            for record in islice(_records(text, separator), MAX_TITLE_ROWS + 1):
+                candidates.append((separator, record))
+    if not candidates:
+        raise InputError("no header row; the file should start with the names of its columns")
+
+    def likelihood(candidate: tuple[str, _Record]) -> tuple[int, int, int]:
+        line, cells = candidate[1]
+        return len(landmarks.intersection(map(column_key, cells))), min(sum(map(bool, cells)), 3), -line
+
+    return max(candidates, key=likelihood)
+
+
+def _column_places(header: _Record) -> dict[str, int]:
+    """The index of each column that has a name."""
+    places: dict[str, int] = {}
+    for place, name in enumerate(header.cells):
+        if name and places.setdefault(column_key(name), place) != place:
+            raise InputError(f"line {header.line}: two columns are named {name!r}; rename or delete one")
+    return {header.cells[place]: place for place in places.values()}
+
+
+def _check_rows(rows: Sequence[_Record], header: _Record, places: Collection[int]) -> None:
+    """Refuse rows whose cells may have slipped into other columns."""
+    width = max(places) + 1
+    expected = {0, *places}  # pandas and R number the rows in a first column without a name
+    for line, cells in rows:
+        if len(cells) < width:
+            raise InputError(
+                f"line {line}, which starts {cells[0]!r:.60}, has {len(cells)} of the {width} cells that the header on "
+                f"line {header.line} names; complete the row or delete it"
+            )
+        for place, cell in enumerate(cells):
+            if cell and place not in expected:
+                raise InputError(
+                    f"line {line}: {cell!r:.60} is in column {place + 1}, which has no name on line {header.line}; "
+                    "name the column, or put quotes around cells that hold the separator, such as decimal commas"
+                )
