@@ -1,7 +1,6 @@
 """`lfbench bd`: BD-rate from a table."""
 
 import json
-import unicodedata
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
@@ -22,19 +21,21 @@ def bd(
     """Compute BD-rate and BD-quality against an anchor, from a table of rates and metrics."""
     from lfbench.analysis.bd_table import bd_averages, bd_csv, bd_rows
     from lfbench.analysis.rd_table import read_rd_table
+    from lfbench.analysis.table_reader import as_seen
+    from lfbench.metrics.registry import METRICS
     from lfbench_cli.bd_display import print_bd
 
-    anchor = unicodedata.normalize("NFC", anchor.strip())
+    anchor = as_seen(anchor).strip()
     found = read_rd_table(
         table,
         anchor,
-        [name for name in metrics.split(",") if name.strip()],
+        [name for name in as_seen(metrics).split(",") if name.strip()],
         scene_column=scene_column,
         condition_column=condition_column,
         rate_column=rate_column,
     )
     typer.echo(_columns_used(found.roles, found.ignored), err=True)
-    rows = bd_rows(found.points, anchor, found.metrics)
+    rows = bd_rows(found.points, anchor, found.metrics, {name: spec.higher_is_better for name, spec in METRICS.items()})
     if out:
         _save(bd_csv(rows), out, table)
     if as_json:

@@ -19,7 +19,8 @@ MAX_TITLE_ROWS = 50
 _SEPARATORS = ",;\t"
 _SAVE_AS_CSV = 'save the table as "CSV UTF-8"'
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
-_PADDING = " \t\n\u00a0\u2009\u200b\u202f\u3000\ufeff"
+_ODD_SPACES = re.compile(r"[\u00a0\u2000-\u200a\u202f]")
+_INVISIBLE = re.compile(r"[\u00ad\u200b\u200e\u200f\u2060\ufeff]")
 
 
 class _Record(NamedTuple):
@@ -46,6 +47,11 @@ def read_table(path: Path, landmarks: Collection[str]) -> Table:
         return Table(cells, [row.line for row in rows])
 
 
+def as_seen(text: str) -> str:
+    """`text` with one spelling for accents and spaces that look alike, so that such names are equal."""
+    return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text)))
+
+
 def _text(path: Path) -> str:
     try:
         with path.open("rb") as file:
@@ -62,7 +68,7 @@ def _text(path: Path) -> str:
     if control := _CONTROL.search(text):
         line = text.count("\n", 0, control.start()) + 1
         raise InputError(f"line {line} has the control character {control[0]!r}; remove it, or {_SAVE_AS_CSV}")
-    return unicodedata.normalize("NFC", text)
+    return as_seen(text)
 
 
 def _records(text: str, separator: str, first_line: int = 1) -> Iterator[_Record]:
@@ -75,7 +81,7 @@ def _records(text: str, separator: str, first_line: int = 1) -> Iterator[_Record
         for raw in reader:
             if raw and reader.line_num == len(lines):
                 raise csv.Error("a quote is never closed")
-            cells = [unguarded(cell.strip(_PADDING)) for cell in raw]
+            cells = [unguarded(cell.strip()) for cell in raw]
             if any(cells):
                 yield _Record(start, cells)
             start = first_line + reader.line_num

@@ -1,0 +1,125 @@
+import csv
+import io
+import math
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from lfbench.analysis.table_reader import MAX_BYTES, read_table
+from lfbench.analysis.tables import csv_text, unguarded
+from lfbench.errors import InputError
+
+CLEAN = "scene,bpp,psnr\n007,0.125,30.125\nNA,0.25,\ncafé,1,-4.5\n"
+SEMICOLONS = CLEAN.replace(",", ";")
+SAME_TABLE = {
+    "clean": CLEAN,
+    "semicolons": SEMICOLONS,
+    "tabs": CLEAN.replace(",", "\t"),
+    "sep line": "sep=|\n" + CLEAN.replace(",", "|"),
+    "byte-order mark": "\ufeff" + CLEAN,
+    "Windows line ends": CLEAN.replace("\n", "\r\n"),
+    "Mac line ends": CLEAN.replace("\n", "\r"),
+    "no last line end": CLEAN.strip(),
+    "blank rows": CLEAN.replace("\n", "\n\n  \n,,\n"),
+    "titles": 'Results; final, really,\n"Scene:",all\n\n,Rate,Quality\n' + CLEAN,
+    "invisible characters": CLEAN.replace("NA", "N\u200bA"),
+    "spaces": CLEAN.replace(",", " ,\u00a0"),
+    "quotes after spaces": CLEAN.replace("0.25", ' "0.25" '),
+    "header case": CLEAN.replace("scene,bpp,psnr", "Scene,BPP,PSNR"),
+    "decimal commas": SEMICOLONS.replace(".", ","),
+    "quoted decimal commas": 'scene,bpp,psnr\n007,"0,125","30,125"\nNA,"0,25",\ncafé,1,"-4,5"\n',
+    "other spellings of numbers": CLEAN.replace(",0.125", ",1.25E-01")
+    .replace("-4", "\u22124")
+    .replace("5,\n", "5,N/A\n"),
+    "trailing columns": CLEAN.replace("\n", ",,\n"),
+    "row numbers": "".join(f"{number or ''},{line}\n" for number, line in enumerate(CLEAN.splitlines())),
+    "repeated header": CLEAN.replace("NA,", "\ufeffscene,bpp,psnr\nNA,"),
+    "decomposed accents": CLEAN.replace("é", "e\u0301"),
+}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content):
+        path = tmp_path / "table.csv"
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return read_table(path, ["scene", "bpp"])
+
+    return read
+
+
+@pytest.mark.parametrize("text", SAME_TABLE.values(), ids=SAME_TABLE)
+def test_tables_as_people_save_them(read, text):
+    table = read(text)
+    assert len(table.columns) == 3
+    assert table.names(table.column("scene")) == ["007", "NA", "café"]
+    assert table.numbers(table.column("bpp")) == [0.125, 0.25, 1]
+    assert table.numbers(table.column("psnr")) == [30.125, None, -4.5]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("", "no header"),
+        ("scene,bpp\n\n", "no rows"),
+        (CLEAN.encode("cp1252"), "line 4 is not UTF-8.*CSV UTF-8"),
+        (CLEAN.encode("utf-16"), "line 1 is not UTF-8"),
+        (CLEAN.replace("NA", "NA\0"), "line 3 has the control character"),
+        (CLEAN.replace("NA", "\x1b[31mNA"), "line 3 has the control character"),
+        (CLEAN.replace(",0.125", ",0,125"), "line 2: '30.125' is in column 4.*decimal commas"),
+        (f"```csv\n{CLEAN}```\n", "line 6, which starts '```'"),
+        (CLEAN + "shop,0.5", "line 5.*'shop'.*2 of the 3 cells"),
+        (CLEAN.replace("-4.5", '"-4.5') + "shop,1,2\n", "line 4: a quote is never closed"),
+        (CLEAN.replace("psnr", "BPP"), "two columns are named 'BPP'"),
+    ],
+)
+def test_broken_files_name_the_place_and_the_cause(read, content, message):
+    with pytest.raises(InputError, match=f"table.csv: .*{message}"):
+        read(content)
+
+
+@pytest.mark.parametrize("cell", ["3O.5", "30 dB", "#DIV/0!", "1_000", "1,234.5", "1 234"])
+def test_a_cell_that_is_no_number_is_named(read, cell):
+    with pytest.raises(InputError, match=f"line 5, column 'bpp': '{cell}' is not a number"):
+        read(f'scene;bpp\n\n"two\nlines";1\nb;{cell}\n').numbers("bpp")
+
+
+@pytest.mark.parametrize(("cell", "other"), [("1,234", "30"), ("1,234", "30.5"), ("1.234", "30,5")])
+def test_thousands_are_never_taken_for_decimals(read, cell, other):
+    with pytest.raises(InputError, match=f"line 2.*'{cell}' is ambiguous; write 1234"):
+        read(f"scene;bpp;psnr\na;{cell};{other}\n").numbers("bpp")
+
+
+def test_another_column_can_settle_the_decimal_mark(read):
+    assert read("scene;bpp;psnr\na;1,234;30,5\n").numbers("bpp") == [1.234]
+
+
+def test_huge_and_absent_files_are_refused(tmp_path):
+    with pytest.raises(InputError, match="cannot be read"):
+        read_table(tmp_path / "huge.csv", [])
+    with (tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(MAX_BYTES + 1)
+    with pytest.raises(InputError, match="limit of 32 MiB"):
+        read_table(tmp_path / "huge.csv", [])
+
+
+def test_numbers_are_written_in_full():
+    row = dict(zip("abcdef", [0.1 + 0.2, -3, np.float64(-1.5), None, math.nan, "007"], strict=True))
+    assert csv_text(list("abcdefg"), [row]) == "a,b,c,d,e,f,g\n0.30000000000000004,-3,-1.5,,,007,\n"
+
+
+@pytest.mark.parametrize("name", ["=1+1", "+x", "-x", "@SUM(A1)", "'=x", "a;=1", "a\t=1", "a\n=1", '"=1', "'plain"])
+def test_text_is_never_a_formula_and_reads_back(read, name):
+    text = csv_text(["scene", name], [{"scene": name, name: -1.5}])
+    for separator in ",;\t":
+        cells = [cell for row in csv.reader(io.StringIO(text), delimiter=separator) for cell in row if cell != "-1.5"]
+        assert not any(cell.strip().startswith(tuple("=+-@")) for cell in cells)
+    assert read(text).cells == {"scene": [name], name: ["-1.5"]}
+
+
+@given(st.text("='\";\t\n -a", min_size=1))
+def test_the_guard_can_always_be_undone(name):
+    [[cell]] = csv.reader(io.StringIO(csv_text([name], [])))
+    assert unguarded(cell) == name
