@@ -1,0 +1,83 @@
+"""Output of several files that takes its place only once all of it is written."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from secrets import token_hex
+
+from lfbench.atomic import move_into_place
+from lfbench.errors import InputError, about
+from lfbench.lightfield.layouts.files import entries, listed
+from lfbench.lightfield.layouts.names import families
+from lfbench.lightfield.layouts.sidecar import CONFIDENCE, SIDECAR, UNFINISHED, companion_name
+
+_OUR_VIEW = re.compile(r"[0-9]{3,}_[0-9]{3,}\.ppm|row[0-9]{3,}_col[0-9]{3,}\.png")
+_GIVE_OVERWRITE = "choose another path, or give the option overwrite (--overwrite)"
+
+
+@contextmanager
+def staged_folder(destination: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Yield an empty folder, whose files replace any light field in `destination` if the block succeeds."""
+    if not destination.exists():
+        with _scratch(destination.parent) as stage:
+            yield stage
+            stage.rename(destination)
+        return
+    with about(destination):
+        _check_folder(destination, overwrite)
+    # The folder itself stays, since it may hold other files or be a mount point or the working directory.
+    with _scratch(destination) as stage:
+        yield stage
+        (destination / UNFINISHED).touch()
+        for old in [file for file in destination.iterdir() if _is_ours(file.name)]:
+            old.unlink()
+        for new in list(stage.iterdir()):
+            new.replace(destination / new.name)
+        (destination / UNFINISHED).unlink()
+
+
+@contextmanager
+def staged_array(destination: Path, *, overwrite: bool) -> Iterator[Path]:
+    """Yield an empty folder, from which `destination` and its companions are replaced if the block succeeds."""
+    if destination.is_dir():
+        raise InputError(f"{destination}: is a folder; choose another path")
+    if destination.exists() and not overwrite:
+        raise InputError(f"{destination}: exists already; {_GIVE_OVERWRITE}")
+    with _scratch(destination.parent) as stage:
+        yield stage
+        # The array goes first and comes last, so that it is never seen with another array's companions.
+        destination.unlink(missing_ok=True)
+        for name in (companion_name(destination, SIDECAR), companion_name(destination, CONFIDENCE), destination.name):
+            destination.with_name(name).unlink(missing_ok=True)
+            if (stage / name).exists():
+                move_into_place(stage / name, destination.with_name(name))
+
+
+def _is_ours(name: str) -> bool:
+    return name in (SIDECAR, CONFIDENCE) or _OUR_VIEW.fullmatch(name) is not None
+
+
+def _check_folder(folder: Path, overwrite: bool) -> None:
+    if not folder.is_dir():
+        raise InputError("is a file, and this layout is a folder; choose another path")
+    found = entries(folder)
+    if found and not overwrite:
+        raise InputError(f"is not empty; {_GIVE_OVERWRITE}")
+    # Depth maps go with JPEG Pleno views, and are told from them when reading.
+    others = families([file for file in found if not _is_ours(file.name) and file.suffix != ".pgm"])
+    if others and len(others[0]) > 1:
+        raise InputError(
+            f"holds views that lfbench did not write and will not delete ({listed(others[0])}); choose another path"
+        )
+
+
+@contextmanager
+def _scratch(parent: Path) -> Iterator[Path]:
+    stage = parent / f".{token_hex(8)}.partial"
+    stage.mkdir(parents=True)
+    try:
+        yield stage
+    finally:
+        shutil.rmtree(stage, ignore_errors=True)
