@@ -1,0 +1,52 @@
+"""From a block of given views to all that rendering needs of each: its pose and its disparity."""
+
+import cv2
+import numpy as np
+
+from lfbench.lightfield.geometry import Index
+from lfbench.lightfield.views import Pixels, Views, each_view
+from lfbench.synthesis.flow.disparity import Neighbour, larger_is_nearer, refine_disparity, texture_of
+from lfbench.synthesis.flow.images import Floats, Grey, optical_flow
+from lfbench.synthesis.flow.poses import disparity_of, fit_poses, flipped
+from lfbench.synthesis.flow.rendering import Source
+from lfbench.threads import thread_map
+
+
+def analyse(block: Views) -> dict[Index, Source]:
+    """Each view of `block` with its pose, and with a disparity that is larger for nearer points."""
+    views = dict(each_view(block))
+    greys, textures = _prepare(views)
+    centre = block.geometry.rows // 2, block.geometry.columns // 2
+    poses = _find_poses(greys, centre)
+
+    def neighbours(index: Index) -> dict[Index, Neighbour]:
+        adjacent = (other for other in views if abs(other[0] - index[0]) + abs(other[1] - index[1]) == 1)
+        return {other: Neighbour(textures[other], poses[other] - poses[index]) for other in adjacent}
+
+    def estimate(index: Index) -> Floats:
+        around = neighbours(index)
+        guesses = [disparity_of(optical_flow(greys[index], greys[other]), around[other].move) for other in around]
+        return refine_disparity(textures[index], list(around.values()), guesses)
+
+    disparities = dict(zip(views, thread_map(estimate, views), strict=True))
+    if not larger_is_nearer(textures[centre], list(neighbours(centre).values()), disparities[centre]):
+        for index in views:
+            disparities[index], poses[index] = -disparities[index], flipped(poses[index])
+    return {index: Source.of(view, disparities[index], poses[index]) for index, view in views.items()}
+
+
+def _prepare(views: dict[Index, Pixels]) -> tuple[dict[Index, Grey], dict[Index, Floats]]:
+    """The views in 8-bit grey for optical flow, and their textures. Both are scaled by the brightest sample."""
+    brightest = max(1, *(int(view.max()) for view in views.values()))
+    greys, textures = {}, {}
+    for index, view in views.items():
+        grey = np.asarray(cv2.cvtColor(np.divide(view, brightest, dtype=np.float32), cv2.COLOR_RGB2GRAY))
+        greys[index], textures[index] = np.rint(255 * grey).astype(np.uint8), texture_of(grey)
+    return greys, textures
+
+
+def _find_poses(greys: dict[Index, Grey], centre: Index) -> dict[Index, Floats]:
+    others = [index for index in greys if index != centre]
+    flows = thread_map(lambda index: optical_flow(greys[centre], greys[index]), others)
+    poses = fit_poses(greys[centre], flows)
+    return {centre: np.zeros((2, 2), np.float32), **dict(zip(others, poses, strict=True))}
