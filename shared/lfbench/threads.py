@@ -3,12 +3,14 @@
 Kernels release the GIL and run on plain threads, so there is no OpenMP runtime to hang after a fork.
 """
 
+import math
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from pathlib import Path
 from typing import TypeVar
 
 from lfbench.errors import InputError
@@ -16,6 +18,7 @@ from lfbench.errors import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 
 
@@ -27,7 +30,10 @@ def thread_count() -> int:
         if not setting.isdecimal() or int(setting) < 1:
             raise InputError(f"LFBENCH_THREADS is {setting!r}; set it to a whole number from 1")
         return int(setting)
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    # A container sees all of its host's cores, but may use only its quota of them.
+    quota, period = _CPU_QUOTA.read_text().split() if _CPU_QUOTA.is_file() else ("max", "1")
+    return cores if quota == "max" else min(cores, math.ceil(int(quota) / int(period)))
 
 
 @contextmanager

@@ -1,0 +1,66 @@
+"""The metrics that lfbench knows. One entry here and one function of a `ViewPair` add another."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from lfbench.registry import Registry, Spec
+
+
+@dataclass(frozen=True, kw_only=True)
+class MetricSpec(Spec):
+    scale: Literal["decibel", "similarity", "distance"]
+    """A similarity is at best 1 and a distance at best 0."""
+    input: Literal["Y", "YCbCr", "RGB"] = "Y"
+    min_side: int = 1
+    """The metric is undefined on views with a shorter side."""
+
+    @property
+    def higher_is_better(self) -> bool:
+        return self.scale != "distance"
+
+    @property
+    def unit(self) -> str:
+        return "dB" if self.scale == "decibel" else ""
+
+
+METRICS = Registry(
+    "metric",
+    MetricSpec(
+        id="psnr-y",
+        description="PSNR of 10-bit BT.709 limited-range Y, peak 1023",
+        target="lfbench.metrics.psnr:psnr_y",
+        version=1,
+        scale="decibel",
+    ),
+    MetricSpec(
+        id="psnr-yuv",
+        description="(6 Y + Cb + Cr) / 8 of the PSNRs of 10-bit BT.709 limited-range 4:4:4 planes",
+        target="lfbench.metrics.psnr:psnr_yuv",
+        version=1,
+        scale="decibel",
+        input="YCbCr",
+    ),
+    MetricSpec(
+        id="ssim",
+        description="SSIM of Y: 11x11 Gaussian of sigma 1.5, whole windows, no downsampling",
+        target="lfbench.metrics.ssim:ssim_y",
+        version=1,
+        scale="similarity",
+        min_side=11,
+    ),
+    MetricSpec(
+        id="ms-ssim",
+        description="Five-scale SSIM of Y, as piq 0.8 defines it",
+        target="lfbench.metrics.ms_ssim:ms_ssim_y",
+        version=1,
+        scale="similarity",
+        min_side=161,
+    ),
+)
+DEFAULT_METRICS = ("psnr-y", "psnr-yuv", "ssim", "ms-ssim")
+
+
+def metric_ids(names: str | list[str] | tuple[str, ...]) -> tuple[str, ...]:
+    """The ids in a list, or in a text such as "PSNR-Y, ssim", each once."""
+    listed = names.split(",") if isinstance(names, str) else names
+    return tuple(dict.fromkeys(METRICS[name.strip().lower()].id for name in listed))

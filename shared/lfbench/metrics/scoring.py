@@ -1,0 +1,97 @@
+"""Scoring whole light fields, view by view on threads."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lfbench.errors import InputError
+from lfbench.lightfield.field import LightField
+from lfbench.lightfield.geometry import Geometry, Index
+from lfbench.lightfield.views import Pixels, Views
+from lfbench.metrics.pair import View, ViewPair
+from lfbench.metrics.pooling import Pooling
+from lfbench.metrics.registry import DEFAULT_METRICS, METRICS, metric_ids
+from lfbench.threads import thread_map
+
+# Handing work to a thread costs about as much as scoring 50,000 pixels, so small views go in batches.
+_BATCH_PIXELS = 2**20
+
+
+@dataclass(frozen=True)
+class Score:
+    value: float | None
+    """Pooled over the views; None where the metric is undefined."""
+    per_view: NDArray[np.float64] | None
+    """(rows, columns)."""
+    reason: str | None = None
+    """Why there is no value."""
+
+
+def score(
+    reference: Views | Pixels,
+    distorted: Views | Pixels,
+    metrics: str | Sequence[str] = DEFAULT_METRICS,
+    pooling: str = "mean",
+) -> dict[str, Score]:
+    """Compare two light fields of one shape, which may differ in bit depth. A bare array is 8-bit views."""
+    first, second = (LightField(side) if isinstance(side, np.ndarray) else side for side in (reference, distorted))
+    ids = metric_ids(metrics if isinstance(metrics, str) else tuple(metrics))
+    return score_stimuli(first, [(second, ids)], Pooling.parse(pooling))[0]
+
+
+def score_stimuli(
+    reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]], pooling: Pooling
+) -> list[dict[str, Score]]:
+    """Score each stimulus with its own list of metrics, reading and preparing each reference view once."""
+    geometry = reference.geometry
+    for distorted, _ in stimuli:
+        if distorted.geometry.shape != geometry.shape:
+            raise InputError(
+                f"the reference is {geometry} but the distorted field is {distorted.geometry}; "
+                "their grids and view sizes must be the same"
+            )
+    reasons = {metric: _why_undefined(metric, geometry) for _, metrics in stimuli for metric in metrics}
+    defined = [(views, [metric for metric in metrics if not reasons[metric]]) for views, metrics in stimuli]
+    scores = []
+    for (_, metrics), values in zip(stimuli, _per_view(reference, defined), strict=True):
+        pooled = {metric: Score(pooling.pool(grid, METRICS[metric]), grid) for metric, grid in values.items()}
+        scores.append({metric: pooled.get(metric) or Score(None, None, reasons[metric]) for metric in metrics})
+    return scores
+
+
+def _why_undefined(metric: str, geometry: Geometry) -> str | None:
+    min_side = METRICS[metric].min_side
+    if min(geometry.height, geometry.width) < min_side:
+        return (
+            f"{metric} needs views of at least {min_side} pixels a side; these are {geometry.width}x{geometry.height}"
+        )
+    return None
+
+
+def _per_view(reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]]) -> list[dict[str, NDArray[np.float64]]]:
+    geometry = reference.geometry
+    functions: dict[str, Callable[[ViewPair], float]] = {
+        metric: METRICS[metric].load() for _, metrics in stimuli for metric in metrics
+    }
+    with_chroma = any(METRICS[metric].input == "YCbCr" for metric in functions)
+    values = [{metric: np.empty(geometry.shape[:2]) for metric in metrics} for _, metrics in stimuli]
+
+    def prepared(source: Views, index: Index) -> View:
+        return View(source.view(*index), source.geometry.bit_depth, with_chroma=with_chroma)
+
+    def score_batch(batch: list[Index]) -> None:
+        for index in batch:
+            shared = prepared(reference, index)
+            for (distorted, _), grids in zip(stimuli, values, strict=True):
+                if grids:
+                    pair = ViewPair(shared, prepared(distorted, index))
+                    for metric, grid in grids.items():
+                        grid[index] = functions[metric](pair)
+
+    indices = geometry.indices()
+    size = max(1, _BATCH_PIXELS // (geometry.height * geometry.width * max(len(stimuli), 1)))
+    for _ in thread_map(score_batch, (indices[start : start + size] for start in range(0, len(indices), size))):
+        pass
+    return values
