@@ -6,7 +6,7 @@ from importlib.metadata import version
 from pkgutil import resolve_name
 from typing import Any, Generic, TypeVar
 
-from lfbench.errors import unknown
+from lfbench.errors import InputError, unknown
 
 library_version = cache(version)
 
@@ -29,6 +29,13 @@ class Spec:
     def variant(self) -> str:
         """What results quote, and job keys hash, to tell this implementation from any other."""
         return " ".join([f"{self.id}/{self.version}", *(f"{name}/{library_version(name)}" for name in self.libraries)])
+
+    def require_variant(self, planned: str) -> None:
+        """Refuse a job that was planned with other code, since its result would be stored under a false key."""
+        if planned != self.variant:
+            raise InputError(
+                f"the job asks for {planned} but this worker has {self.variant}; install the same versions"
+            )
 
 
 Entry = TypeVar("Entry", bound=Spec)

@@ -1,0 +1,46 @@
+"""A codec with its settings and one rate point: all that decides a bitstream, given a light field."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+from pydantic import BaseModel, ConfigDict, ValidationError
+
+from lfbench.codecs.registry import CODECS, CodecSpec
+from lfbench.errors import InputError, invalid
+
+TARGET = "bpp"
+MAX_BPP = 48
+
+
+class Recipe(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    codec: str
+    settings: dict[str, Any]
+    control: str
+    """One of the codec's knobs, or `bpp` for a target rate."""
+    value: float
+
+    @classmethod
+    def checked(cls, codec: str, settings: Mapping[str, Any], control: str, value: float) -> Self:
+        """From a user's words, with defaults filled in and aliases resolved, so that equal recipes compare equal."""
+        spec = CODECS[codec]
+        try:
+            complete = spec.settings.model_validate(settings).model_dump(mode="json")
+        except ValidationError as error:
+            known = ", ".join([*(knob.name for knob in spec.knobs), TARGET, *spec.settings.model_fields])
+            raise InputError(f"{invalid(error)} ({codec} takes {known})") from error
+        if control != TARGET:
+            value = spec.knob(control).checked(value)
+        elif not 0 < value <= MAX_BPP:
+            raise InputError(f"bpp is {value:g}; it must be above 0 and at most {MAX_BPP}")
+        return cls(codec=codec, settings=complete, control=control, value=value)
+
+    @property
+    def spec(self) -> CodecSpec:
+        return CODECS[self.codec]
+
+    @property
+    def label(self) -> str:
+        """Such as `qp32` or `bpp0.03`."""
+        return f"{self.control}{self.value:.12g}"

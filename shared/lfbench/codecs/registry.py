@@ -1,0 +1,84 @@
+"""The codecs that lfbench knows. One entry here and one class that follows `Codec` add another."""
+
+from dataclasses import dataclass
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, ConfigDict
+
+from lfbench.errors import InputError, unknown
+from lfbench.lightfield.scan import scan_name
+from lfbench.registry import Registry, Spec
+
+
+@dataclass(frozen=True)
+class Knob:
+    """A codec's quality parameter, which runs from `finest` (the most bits) to `coarsest`."""
+
+    name: str
+    finest: float
+    coarsest: float
+    integer: bool = False
+
+    def checked(self, value: float) -> float:
+        low, high = sorted((self.finest, self.coarsest))
+        if not low <= value <= high or (self.integer and value != int(value)):
+            kind = "a whole number" if self.integer else "a number"
+            raise InputError(f"{self.name} is {value:g}; it must be {kind} from {low:g} to {high:g}")
+        return int(value) if self.integer else value
+
+
+@dataclass(frozen=True)
+class RateControl:
+    """How a target rate is sought: by turning `knob`, from `start`, until within `tolerance` of it."""
+
+    knob: Knob
+    start: float
+    halving: float
+    """Roughly the turn of the knob that halves the rate."""
+    tolerance: float
+
+
+class Settings(BaseModel):
+    """A codec's options other than its quality."""
+
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+
+@dataclass(frozen=True, kw_only=True)
+class CodecSpec(Spec):
+    settings: type[Settings]
+    knobs: tuple[Knob, ...]
+    rate_control: RateControl
+    suffix: str
+
+    def knob(self, name: str) -> Knob:
+        knobs = {knob.name: knob for knob in self.knobs}
+        if name not in knobs:
+            raise unknown(f"{self.id} rate control", name, [*knobs, "bpp"])
+        return knobs[name]
+
+
+class X265Settings(Settings):
+    scan: Annotated[str, AfterValidator(scan_name)] = "serpentine"
+    preset: Literal[
+        "ultrafast", "superfast", "veryfast", "faster", "fast", "medium", "slow", "slower", "veryslow", "placebo"
+    ] = "medium"
+
+
+_CRF = Knob("crf", -12, 51)
+
+CODECS = Registry(
+    "codec",
+    CodecSpec(
+        id="x265",
+        description="HEVC by x265 on the views as a video, 4:4:4 10-bit",
+        target="lfbench.codecs.x265:X265",
+        version=1,
+        libraries=("av",),
+        settings=X265Settings,
+        knobs=(Knob("qp", 0, 51, integer=True), _CRF),
+        # A QP step moves the rate by 15 % or more, whereas CRF takes fractions.
+        rate_control=RateControl(_CRF, start=20, halving=4.0, tolerance=0.02),
+        suffix=".hevc",
+    ),
+)
