@@ -1,6 +1,7 @@
 """The shape of a light field, and the limits on it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from itertools import pairwise, product
 
 from lfbench.errors import InputError
@@ -90,9 +91,24 @@ class Geometry:
         """Every view, row by row."""
         return list(product(range(self.rows), range(self.columns)))
 
+    def keeping(self, rows: Sequence[int], columns: Sequence[int]) -> "Geometry":
+        """Of the given rows and columns alone. Positions count from the first that is kept."""
+        return replace(
+            self,
+            rows=len(rows),
+            columns=len(columns),
+            row_positions=tuple(self.row_positions[row] - self.row_positions[rows[0]] for row in rows),
+            column_positions=tuple(self.column_positions[col] - self.column_positions[columns[0]] for col in columns),
+        )
+
 
 def kept_indices(count: int, step: int) -> tuple[int, ...]:
     """Every `step`-th of `count` rows or columns, and the last one also where the step does not divide."""
     if step < 1:
         raise InputError(f"the step is {step}; it must be 1 or more")
     return (*range(0, count - 1, step), count - 1)
+
+
+def subsampled(geometry: Geometry, step: int) -> Geometry:
+    """The geometry of every `step`-th row and column, and the borders."""
+    return geometry.keeping(kept_indices(geometry.rows, step), kept_indices(geometry.columns, step))

@@ -72,15 +72,8 @@ def select(
 ) -> LazyViews:
     """The given rows and columns, cut to the (vertical, horizontal) `window`. Positions count from the first kept."""
     whole = source.geometry
-    geometry = replace(
-        whole,
-        rows=len(rows),
-        columns=len(columns),
-        height=len(range(whole.height)[window[0]]),
-        width=len(range(whole.width)[window[1]]),
-        row_positions=tuple(whole.row_positions[row] - whole.row_positions[rows[0]] for row in rows),
-        column_positions=tuple(whole.column_positions[col] - whole.column_positions[columns[0]] for col in columns),
-    )
+    height, width = len(range(whole.height)[window[0]]), len(range(whole.width)[window[1]])
+    geometry = replace(whole.keeping(rows, columns), height=height, width=width)
 
     def fetch_view(row: int, column: int) -> Pixels:
         return source.view(rows[row], columns[column])[window]

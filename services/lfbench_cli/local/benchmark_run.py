@@ -1,0 +1,51 @@
+"""A benchmark file from start to end: check all of it, import its scenes, run its jobs, write its results."""
+
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+from lfbench.errors import InputError, about
+from lfbench.jobs.benchmark import Benchmark
+from lfbench.jobs.plan import PlannedScene, check_steps, make_plan
+from lfbench.jobs.scene_import import SceneImport
+from lfbench.jobs.store import FolderStore
+from lfbench.jobs.yaml_file import read_yaml
+from lfbench.report.collection import collect
+from lfbench.report.outputs import write_outputs
+from lfbench.report.results import Results
+from lfbench_cli.local.progress import RunProgress
+from lfbench_cli.local.scheduler import Scheduler
+from lfbench_cli.printing import with_progress
+
+
+def run_benchmark(file: Path, out: Path, store_folder: Path) -> Results:
+    benchmark = read_yaml(file, Benchmark)
+    if out.exists() and not out.is_dir():
+        raise InputError(f"{out}: this is a file; give --out a folder")
+    store = FolderStore(store_folder.absolute())
+    with about(file):
+        imports = dict(_checked_scenes(benchmark, file.parent, store))
+    out.mkdir(parents=True, exist_ok=True)
+    with store.held():
+        with about(file):
+            scenes = [_imported(name, scene, benchmark) for name, scene in imports.items()]
+        plan = make_plan(scenes, benchmark.conditions, benchmark.anchor, benchmark.metrics, benchmark.pooling)
+        scheduler = Scheduler(plan, store, RunProgress())
+        scheduler.run()
+        results = collect(plan, store, scheduler.failures)
+        write_outputs(results, out)
+    return results
+
+
+def _checked_scenes(benchmark: Benchmark, folder: Path, store: FolderStore) -> Iterator[tuple[str, SceneImport]]:
+    for name, entry in benchmark.scenes.items():
+        with about(f"scenes.{name}"):
+            scene = SceneImport(*entry.located(folder), store)
+        check_steps(name, scene.geometry, benchmark.conditions)
+        yield name, scene
+
+
+def _imported(name: str, scene: SceneImport, benchmark: Benchmark) -> PlannedScene:
+    with about(f"scenes.{name}"):
+        imported = scene.run(partial(with_progress, total=scene.geometry.view_count, description=f"Reading {name}"))
+    return PlannedScene(name=name, field=imported.field, findings=imported.findings, ladder=benchmark.scenes[name].bpp)

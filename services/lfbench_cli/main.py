@@ -1,0 +1,51 @@
+"""The entry point. Commands import the library only when they run, so that --help answers at once."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from lfbench import __version__
+from lfbench.errors import InputError
+from lfbench_cli.bd import bd
+from lfbench_cli.coding import decode, encode
+from lfbench_cli.convert import convert
+from lfbench_cli.demo import demo
+from lfbench_cli.info import info
+from lfbench_cli.run import run
+from lfbench_cli.score import score
+from lfbench_cli.synthesize import synthesize
+
+# lfbench shares out the cores itself; these libraries would each start a thread for every core on top of that.
+_THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+
+app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
+for command in (demo, run, info, convert, encode, decode, synthesize, score, bd):
+    app.command()(command)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        typer.echo(f"lfbench {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
+) -> None:
+    """Code, rebuild and score light fields. Start with `lfbench demo`."""
+
+
+def main() -> None:
+    os.environ.update(dict.fromkeys(_THREAD_POOLS, "1"))
+    try:
+        app(prog_name="lfbench")
+    except InputError as error:
+        typer.echo(f"error: {error}", err=True)
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename2 or error.filename}: " if error.filename else ""
+        typer.echo(f"error: {place}{error.strerror or error}", err=True)
+        sys.exit(2 if place else 1)

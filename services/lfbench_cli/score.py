@@ -1,0 +1,54 @@
+"""`lfbench score`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from lfbench_cli.parameters import AsJson, Reading, key_values, with_read_options
+from lfbench_cli.printing import print_json, print_table
+
+
+@with_read_options
+def score(
+    reference: Annotated[Path, typer.Argument(metavar="REF", help="The original light field.")],
+    distorted: Annotated[Path, typer.Argument(metavar="DIST", help="The light field to judge.")],
+    metrics: Annotated[str, typer.Option(help="Separated by commas.")] = "psnr-y,psnr-yuv,ssim,ms-ssim",
+    pooling: Annotated[str, typer.Option(help="mean, minkowski:P or worst:X.")] = "mean",
+    ref: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="A reading option for REF alone.")] = None,
+    dist: Annotated[list[str] | None, typer.Option(metavar="KEY=VALUE", help="The same for DIST.")] = None,
+    as_json: AsJson = False,
+    *,
+    reading: Reading,
+) -> None:
+    """Score a light field against its reference. Reading options such as --views apply to both."""
+    from lfbench.lightfield.reading import open_field
+    from lfbench.metrics import scoring
+    from lfbench.metrics.pooling import Pooling
+    from lfbench.metrics.registry import METRICS, metric_ids
+
+    ids, pooling = metric_ids(metrics), str(Pooling.parse(pooling))
+    first = open_field(reference, **reading | key_values(ref, "--ref"))
+    second = open_field(distorted, **reading | key_values(dist, "--dist"))
+    first.require_known_depth()
+    second.require_known_depth()
+    scores = scoring.score(first, second, ids, pooling)
+    if as_json:
+        print_json(
+            {
+                metric: {
+                    "value": result.value,
+                    "per_view": None if result.per_view is None else result.per_view.tolist(),
+                    "reason": result.reason,
+                    "pooling": pooling,
+                    "variant": METRICS[metric].variant,
+                }
+                for metric, result in scores.items()
+            }
+        )
+        return
+    rows = [
+        (metric, f"n/a: {result.reason}" if result.value is None else f"{result.value:.6f} {METRICS[metric].unit}")
+        for metric, result in scores.items()
+    ]
+    print_table(rows, text_columns=2)

@@ -1,0 +1,66 @@
+"""The benchmark file."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
+
+from lfbench.errors import about, unknown
+from lfbench.jobs.conditions import Condition, Ladder, Name
+from lfbench.lightfield.options import ReadOptions
+from lfbench.metrics.pooling import Pooling
+from lfbench.metrics.registry import DEFAULT_METRICS, metric_ids
+
+FORMAT_VERSION = 1
+
+MetricIds = Annotated[
+    tuple[str, ...],
+    BeforeValidator(lambda value: value.split(",") if isinstance(value, str) else value),
+    Field(min_length=1),
+    AfterValidator(metric_ids),
+]
+PoolingName = Annotated[str, AfterValidator(lambda name: str(Pooling.parse(name)))]
+
+
+class Scene(ReadOptions):
+    path: str = Field(min_length=1)
+    bpp: Ladder | None = None
+
+    def located(self, folder: Path) -> tuple[Path, dict[str, Any]]:
+        """The path and options that `open_field` takes, for a benchmark file that lies in `folder`."""
+        options = self.model_dump(mode="json", exclude={"path", "bpp"}, exclude_none=True)
+        if options.get("confidence", "none") not in ("none", "alpha"):
+            options["confidence"] = str(folder / Path(options["confidence"]).expanduser())
+        return folder / Path(self.path).expanduser(), options
+
+
+class Benchmark(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    scenes: dict[Name, Scene] = Field(min_length=1)
+    conditions: dict[Name, Condition] = Field(min_length=1)
+    anchor: Name | None = None
+    """The first condition, if none is named."""
+    metrics: MetricIds = DEFAULT_METRICS
+    pooling: PoolingName = "mean"
+    version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+
+    @field_validator("scenes", mode="before")
+    @classmethod
+    def _bare_paths(cls, scenes: object) -> object:
+        if not isinstance(scenes, dict):
+            raise ValueError("expected a name and a path on each line, as in `flowers: data/flowers`")
+        return {name: {"path": scene} if isinstance(scene, str) else scene for name, scene in scenes.items()}
+
+    @model_validator(mode="after")
+    def _check_names(self) -> Self:
+        if self.anchor is not None and self.anchor not in self.conditions:
+            raise unknown("anchor", self.anchor, self.conditions)
+        for name, condition in self.conditions.items():
+            for scene in condition.scenes or self.scenes:
+                with about(f"conditions.{name}"):
+                    if scene not in self.scenes:
+                        raise unknown("scene", scene, self.scenes)
+                    with about(f"on the scene {scene}"):
+                        condition.recipes(self.scenes[scene].bpp)
+        return self

@@ -1,0 +1,91 @@
+"""Conditions: how a scene is coded, at which rates, and how a sparse grid is filled."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    StringConstraints,
+    TypeAdapter,
+    ValidationError,
+    model_validator,
+)
+
+from lfbench.codecs.recipe import MAX_BPP, TARGET, Recipe
+from lfbench.codecs.registry import CODECS
+from lfbench.errors import InputError, invalid
+from lfbench.synthesis.registry import SYNTHESISERS
+
+MAX_RATES = 100
+
+
+def listed(value: object) -> object:
+    """A lone value as a list of one."""
+    return [value] if isinstance(value, str | int | float) else value
+
+
+def _printable(name: str) -> str:
+    if not name.isprintable():
+        raise ValueError(f"{name!r} holds a character that cannot be shown, such as a tab or a line break")
+    return name
+
+
+def _distinct(values: tuple[float, ...]) -> tuple[float, ...]:
+    if len({f"{value:.12g}" for value in values}) < len(values):
+        raise ValueError("a value is given twice")
+    return values
+
+
+Name = Annotated[
+    str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(_printable)
+]
+Id = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
+_RATES = (BeforeValidator(listed), Field(min_length=1, max_length=MAX_RATES), AfterValidator(_distinct))
+Ladder = Annotated[tuple[Annotated[float, Field(gt=0, le=MAX_BPP)], ...], *_RATES]
+_rate_lists: TypeAdapter[dict[str, tuple[float, ...]]] = TypeAdapter(
+    dict[str, Annotated[tuple[FiniteFloat, ...], *_RATES]]
+)
+
+
+class Condition(BaseModel):
+    """Further keys are the codec's: one list of rates (`bpp`, or a knob such as `qp`), and settings such as `scan`."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    codec: Id
+    step: int = Field(default=1, ge=1)
+    synthesis: Id | None = None
+    scenes: Annotated[tuple[Name, ...], BeforeValidator(listed), Field(min_length=1)] | None = None
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.synthesis and self.step == 1:
+            raise InputError("synthesis needs a sparse grid; add a step of 2 or more")
+        if self.method:
+            _ = SYNTHESISERS[self.method]
+        self.recipes(ladder=(1.0,))
+        return self
+
+    @property
+    def method(self) -> str | None:
+        """The synthesis method, if the grid is sparse."""
+        return (self.synthesis or "flow") if self.step > 1 else None
+
+    def recipes(self, ladder: tuple[float, ...] | None) -> list[Recipe]:
+        """One for each rate. A condition without rates takes the scene's `ladder` of target rates."""
+        settings: dict[str, Any] = dict(self.model_extra or {})
+        controls = [*(knob.name for knob in CODECS[self.codec].knobs), TARGET]
+        try:
+            rates = _rate_lists.validate_python({name: settings.pop(name) for name in controls if name in settings})
+        except ValidationError as error:
+            raise invalid(error) from error
+        if len(rates) > 1:
+            raise InputError(f"both {' and '.join(rates)} are given; keep one")
+        if not rates and not ladder:
+            raise InputError(f"no rates; give the condition one of {', '.join(controls)}, or give the scene a bpp list")
+        control, values = rates.popitem() if rates else (TARGET, ladder or ())
+        return [Recipe.checked(self.codec, settings, control, value) for value in values]

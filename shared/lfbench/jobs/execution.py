@@ -1,0 +1,40 @@
+"""Running one job, the same way in a local process as in a lab's worker."""
+
+import platform
+import time
+import traceback
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from lfbench import __version__
+from lfbench.errors import InputError
+from lfbench.jobs.messages import Job
+from lfbench.jobs.records import Failure, Outcome, Record, record_name
+from lfbench.jobs.store import Store, save
+from lfbench.registry import library_version
+
+Handlers = Mapping[str, Callable[[Any, Store], Outcome]]
+"""By kind of job. A handler reads its inputs from the store, calls the library and writes its outputs."""
+
+_LIBRARIES = ("av", "numba", "numpy", "opencv-python-headless")
+
+
+def execute(job: Job, store: Store, handlers: Handlers) -> Failure | None:
+    """Run `job` and write its record last. Whatever goes wrong comes back as a value."""
+    start = time.perf_counter()
+    try:
+        outcome = handlers[job.kind](job, store)
+        record = Record(outcome=outcome, seconds=time.perf_counter() - start, versions=_versions())
+        save(store, record_name(job.key), record)
+    except Exception as error:
+        cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
+        return Failure(kind=job.kind, cause=cause, log=traceback.format_exc())
+    return None
+
+
+def _versions() -> dict[str, str]:
+    return {
+        "lfbench": __version__,
+        "python": platform.python_version(),
+        **{name: library_version(name) for name in _LIBRARIES},
+    }

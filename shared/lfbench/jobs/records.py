@@ -1,0 +1,87 @@
+"""The small documents that jobs leave in the store, and the names under which they lie."""
+
+from pydantic import BaseModel, ConfigDict
+
+from lfbench.codecs.encoding import Encoding
+from lfbench.jobs.keys import content_key
+from lfbench.lightfield.geometry import Geometry, Index
+
+PICTURE_VERSION = 1
+
+
+class Frozen(BaseModel):
+    model_config = ConfigDict(frozen=True)
+
+
+class StoredField(Frozen):
+    """A light field in the store, named by the hash of its content."""
+
+    digest: str
+    geometry: Geometry
+
+    @property
+    def name(self) -> str:
+        return f"fields/{self.digest}"
+
+
+class Outcome(Frozen):
+    """What a handler made."""
+
+    field: StoredField | None = None
+    encoding: Encoding | None = None
+
+    @property
+    def names(self) -> list[str]:
+        """The objects without which the job is not finished."""
+        return [
+            *([self.field.name] if self.field else []),
+            *([bitstream_name(self.encoding.sha256)] if self.encoding else []),
+        ]
+
+
+class Record(Frozen):
+    """A finished job. It is written last, after everything that it names."""
+
+    outcome: Outcome
+    seconds: float
+    versions: dict[str, str]
+
+
+class Failure(Frozen):
+    kind: str
+    cause: str
+    log: str = ""
+
+
+class StoredScore(Frozen):
+    """One metric on one stimulus, not yet pooled."""
+
+    per_view: list[list[float]] | None
+    reason: str | None
+
+
+class Pictures(Frozen):
+    """Images as data URLs: a reference has `crop` and `context`, a stimulus `crop` and `error`."""
+
+    images: dict[str, str]
+
+
+def record_name(key: str) -> str:
+    return f"records/{key}"
+
+
+def failure_name(key: str) -> str:
+    return f"failures/{key}"
+
+
+def bitstream_name(sha256: str) -> str:
+    return f"bitstreams/{sha256}"
+
+
+def score_name(reference: StoredField, distorted: StoredField, variant: str) -> str:
+    return f"scores/{content_key(reference.digest, distorted.digest, variant)}"
+
+
+def pictures_name(reference: StoredField, distorted: StoredField | None, view: Index) -> str:
+    """Without `distorted`, the reference's own pictures."""
+    return f"pictures/{content_key(reference.digest, distorted and distorted.digest, view, PICTURE_VERSION)}"

@@ -1,0 +1,61 @@
+"""report.html: one file that needs no network."""
+
+from importlib.util import find_spec
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from lfbench.analysis.bd_table import BdRow
+from lfbench.report.error_scale import ERROR_COLOURS, ERROR_RANGE
+from lfbench.report.results import Results
+
+
+def report_html(results: Results) -> str:
+    templates = Environment(
+        loader=PackageLoader("lfbench.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    averages = results.bd_averages if len(results.scenes) > 1 else []
+    return templates.get_template("report.html").render(
+        results=results,
+        chart_data=_chart_data(results),
+        bd_lines=_bd_lines(results.bd, averages),
+        bd_notes=list(dict.fromkeys(row.note for row in (*results.bd, *averages) if row.note)),
+        error_range=ERROR_RANGE,
+        error_colours=ERROR_COLOURS,
+        plotly=_plotly_script(),
+    )
+
+
+def _bd_lines(rows: list[BdRow], averages: list[BdRow]) -> dict[str, dict[tuple[str, bool], list[BdRow]]]:
+    """By condition, then by (scene, whether it is the average): a cell for each metric."""
+    lines: dict[str, dict[tuple[str, bool], list[BdRow]]] = {}
+    for group, is_average in ((rows, False), (averages, True)):
+        for row in group:
+            lines.setdefault(row.condition, {}).setdefault((row.scene, is_average), []).append(row)
+    return lines
+
+
+def _chart_data(results: Results) -> dict[str, object]:
+    return {
+        "anchor": results.anchor,
+        "metrics": [metric.model_dump() for metric in results.metrics],
+        "scenes": [scene.name for scene in results.scenes],
+        "stimuli": [
+            row.model_dump(include={"scene", "stimulus", "condition", "scores"}) | {"bpp": row.bpp}
+            for row in results.stimuli
+            if row.bpp
+        ],
+    }
+
+
+def _plotly_script() -> Markup:
+    """plotly.js as its Python package ships it, found without the time that importing the package takes."""
+    package = find_spec("plotly")
+    if package is None or package.origin is None:
+        raise ModuleNotFoundError("plotly")
+    return Markup((Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))

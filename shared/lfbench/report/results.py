@@ -1,0 +1,94 @@
+"""The contents of results.json."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from lfbench.analysis.bd_table import BdRow
+from lfbench.codecs.encoding import Encoding
+from lfbench.jobs.records import Failure, Frozen
+from lfbench.lightfield.geometry import Geometry, Index
+
+
+class MetricInfo(Frozen):
+    id: str
+    description: str
+    variant: str
+    unit: str
+    higher_is_better: bool
+
+
+class SceneInfo(Frozen):
+    name: str
+    geometry: Geometry
+    digest: str
+    """A hash of the samples, whichever files they came in."""
+    findings: tuple[str, ...]
+    pictured_view: Index
+    images: dict[str, str] = Field(exclude=True, default_factory=dict)
+
+
+class PooledScore(Frozen):
+    value: float | None
+    per_view: list[list[float]] | None
+    reason: str | None
+
+
+class StimulusResult(Frozen):
+    scene: str
+    stimulus: str
+    condition: str
+    family: str
+    codec: str
+    settings: dict[str, Any]
+    control: str
+    """The knob that the condition set, or `bpp` for a target rate."""
+    value: float
+    step: int
+    synthesis: str | None
+    variants: list[str]
+    """Of the codec, and of the synthesis method if there is one."""
+    encoding: Encoding | None
+    decode_seconds: float | None
+    synthesis_seconds: float | None
+    digest: str | None
+    """A hash of the samples that were scored."""
+    scores: dict[str, PooledScore]
+    failure: Failure | None
+    images: dict[str, str] = Field(exclude=True, default_factory=dict)
+
+    @property
+    def bpp(self) -> float | None:
+        """None until there is something to plot at that rate."""
+        return self.encoding.bpp if self.encoding and self.scores else None
+
+    @property
+    def values(self) -> dict[str, float | None]:
+        return {metric: score.value for metric, score in self.scores.items()}
+
+    @property
+    def note(self) -> str:
+        """What a reader must know before using this row: a failure, or a missed target."""
+        if self.failure:
+            return f"{self.failure.kind} failed: {self.failure.cause}"
+        return self.encoding.note if self.encoding else ""
+
+
+class Results(Frozen):
+    format_version: Literal[1] = 1
+    anchor: str
+    pooling: str
+    metrics: list[MetricInfo]
+    scenes: list[SceneInfo]
+    stimuli: list[StimulusResult]
+    bd: list[BdRow]
+    bd_averages: list[BdRow]
+    versions: dict[str, list[str]]
+    """Of the tools and libraries that ran the jobs; more than one where stored jobs were reused across an upgrade."""
+
+    @property
+    def notes(self) -> list[str]:
+        """Failures, missed targets and undefined metrics."""
+        notes = [f"{row.scene}, {row.stimulus}: {row.note}" for row in self.stimuli if row.note]
+        notes += [f"{row.scene}: {s.reason}" for row in self.stimuli for s in row.scores.values() if s.reason]
+        return list(dict.fromkeys(notes))
