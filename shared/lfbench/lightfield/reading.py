@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from pydantic import ValidationError
@@ -155,7 +155,7 @@ def _check_options_apply(options: ReadOptions, layout: Layout) -> None:
 
 def _open_with_sidecar(source: File, layout: Layout, options: ReadOptions) -> tuple[Stored, File | None]:
     """The stored field, and the confidence file that its sidecar records."""
-    folder, array_file = (source, None) if layout == "views" else (source.parent, source)
+    folder, array_file = (source, None) if layout == "views" else (cast(File, source.parent), source)
     file = folder / companion_name(array_file, SIDECAR)
     if layout not in ("views", "npy") or not file.is_file():
         return _READERS[layout].open(source, options), None

@@ -62,7 +62,7 @@ def open_images(names: Names, options: ReadOptions, usual_order: str | None = No
 
 
 def _common_header(files: Sequence[File]) -> Header:
-    """The header that all the views share. Most of them decide, so that the odd one is named even if it is the first."""
+    """The header that all the views share. The majority decides, so that the odd one is named even if first."""
     headers = []
     for file in files:
         with about(file.name):

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import replace
 from math import prod
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import psutil
@@ -41,8 +41,9 @@ def open_mat(file: File, options: ReadOptions) -> Stored:
         options = options.model_copy(update={"bit_depth": 16})
         findings.append("LFToolbox uses the full scale of its sample type.")
     stored = open_array(shape, dtype, fetch, options)
-    extra_channel = "confidence" if stored.extra_channel else None
-    return replace(stored, findings=(*findings, *stored.findings), extra_channel=extra_channel)
+    return replace(
+        stored, findings=(*findings, *stored.findings), extra_channel="confidence" if stored.extra_channel else None
+    )
 
 
 def _light_field_among(variables: Variables) -> str:
@@ -88,7 +89,7 @@ def _load_v5(file: File, name: str, byte_count: int) -> Callable[[int, int], np.
             "save it with -v7.3"
         )
     with file.open("rb") as stream:
-        array = loadmat(stream, variable_names=[name], mat_dtype=True)[name]
+        array = loadmat(cast(Any, stream), variable_names=[name], mat_dtype=True)[name]
     return lambda first, second: array[first, second]
 
 

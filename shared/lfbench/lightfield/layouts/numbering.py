@@ -131,7 +131,7 @@ def _by_counter(names: Names, field: int, fetch: Fetch, options: ReadOptions, us
     numbers = _numbers_by_key(names, [field])
     values = sorted(value for (value,) in numbers)
     sequence = np.array([numbers[value,] for value in values], np.intp)
-    grid, order, reason, step = options.grid, usual_order, _AS_THE_VIEWS, _step(values)
+    grid, order, reason, step = options.grid, usual_order, _AS_THE_VIEWS, _step(values) if len(values) > 2 else 1
     if (gap := _first_gap(values, step)) is not None:
         raise InputError(f"{names.name_for({field: gap})} is missing; restore it")
     if is_hci(names):
@@ -143,4 +143,8 @@ def _by_counter(names: Names, field: int, fetch: Fetch, options: ReadOptions, us
     beyond = [names.name_for({field: value}) for value in (values[0] - step, values[-1] + step) if value >= 0]
     ends = f"a view such as {' or '.join(beyond)} may be missing"
     placement = place_sequence(len(values), lambda number: fetch(sequence[number]), grid, order, reason, ends)
-    return placement._replace(table=sequence[placement.table])
+    placement = placement._replace(table=sequence[placement.table])
+    along = tuple(value - values[0] for value in values)
+    if len(placement.table) == 1:
+        return placement._replace(column_positions=along)
+    return placement._replace(row_positions=along) if len(placement.table) == len(along) else placement

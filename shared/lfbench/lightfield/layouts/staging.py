@@ -65,8 +65,7 @@ def _check_folder(folder: Path, overwrite: bool) -> None:
     found = entries(folder)
     if found and not overwrite:
         raise InputError(f"is not empty; {_GIVE_OVERWRITE}")
-    # Depth maps go with JPEG Pleno views, and are told from them when reading.
-    others = families([file for file in found if not _is_ours(file.name) and file.suffix != ".pgm"])
+    others = families([file for file in found if not _is_ours(file.name)])
     if others and len(others[0]) > 1:
         raise InputError(
             f"holds views that lfbench did not write and will not delete ({listed(others[0])}); choose another path"
