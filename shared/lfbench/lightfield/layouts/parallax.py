@@ -58,8 +58,11 @@ def gauge(fetch: Callable[[int], np.ndarray]) -> Gauge:
 
 
 def _small_grey(view: np.ndarray, side: int) -> np.ndarray:
-    """Green or grey, shrunk to about `side`, with a mean of 0 and a variance of 1 so that vignetting cancels."""
-    grey = view[..., 1 if view.shape[-1] > 2 else 0].astype(np.float32)
+    """Brightness, shrunk to about `side`, with a mean of 0 and a variance of 1 so that vignetting cancels."""
+    grey = view[..., 0].astype(np.float32)
+    if view.shape[-1] > 2:
+        grey += view[..., 1]
+        grey += view[..., 2]
     factor = max(1, min(round(max(grey.shape) / side), min(grey.shape) // (2 * _MIN_SIDE)))
     small = cv2.resize(grey, None, fx=1 / factor, fy=1 / factor, interpolation=cv2.INTER_AREA)
     normalised: np.ndarray = (small - small.mean()) / max(float(small.std()), 1e-3)
