@@ -15,8 +15,13 @@ _JUMPS = (9, 3, 1)
 """How far, in pixels, a disparity is offered to others in each round. Flow smears an edge over about their sum."""
 
 _WINDOW = 1.5
+"""The Gaussian, in pixels, over which a match is judged."""
+
 _WORST_MISMATCH = 0.02
-_CONSENSUS = 0.1
+"""A cap on one pixel's mismatch, as a part of the brightest sample, so that a strong edge does not rule a window."""
+
+_CONSENSUS = 0.12
+"""The weight of the neighbours' mean mismatch beside the least."""
 
 
 class Neighbour(NamedTuple):
@@ -43,7 +48,8 @@ def refine_disparity(texture: Floats, neighbours: Sequence[Neighbour], guesses: 
     for jump in _JUMPS:
         for x, y in ((jump, 0), (0, jump), (-jump, 0), (0, -jump)):
             consider(_displaced(best, x, y))
-    return np.asarray(cv2.medianBlur(best, 5))
+    # Both filters smooth a surface and keep the step between two.
+    return np.asarray(cv2.bilateralFilter(cv2.medianBlur(best, 5), d=7, sigmaColor=0.7, sigmaSpace=3))
 
 
 def larger_is_nearer(texture: Floats, neighbours: Sequence[Neighbour], disparity: Floats) -> bool:

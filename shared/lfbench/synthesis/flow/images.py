@@ -27,7 +27,7 @@ def optical_flow(source: Grey, target: Grey) -> Floats:
     margin = [(0, max(_SMALLEST_FLOW_SIDE - side, 0)) for side in source.shape]
     source, target = np.pad(source, margin, "edge"), np.pad(target, margin, "edge")
     search = cv2.DISOpticalFlow.create(cv2.DISOPTICAL_FLOW_PRESET_MEDIUM)
-    return np.asarray(search.calc(source, target, np.empty(0, np.float32)))[:height, :width]
+    return np.asarray(search.calc(source, target, np.empty(0, np.float32)), np.float32)[:height, :width]
 
 
 def blur(image: Floats, sigma: float) -> Floats:

@@ -10,10 +10,10 @@ from lfbench.kernels import exact_kernel, kernel
 from lfbench.lightfield.views import Pixels
 from lfbench.synthesis.flow.images import Floats, blur, carry, warp
 
-_DETAIL_SIZE = 0.8
+_DETAIL_SIZE = 1.1
 """The Gaussian, in pixels, that parts detail from shading."""
 
-_WIDE_DETAIL = 0.7
+_WIDE_DETAIL = 0.85
 """How much of the detail comes from all the views nearby, whose noise averages out, and not the corners alone."""
 
 _OUT_OF_FRAME = 1e-3
@@ -61,7 +61,8 @@ def render(shares: Sequence[Share]) -> Floats:
         _accumulate(warped, disparity, move, np.float32(linear), np.float32(wide), linear_sum, wide_sum)
     view = _mean(linear_sum)
     change = _mean(wide_sum) - view
-    return view + np.float32(_WIDE_DETAIL) * (change - blur(change, _DETAIL_SIZE))
+    view += _WIDE_DETAIL * (change - blur(change, _DETAIL_SIZE))
+    return view
 
 
 @exact_kernel

@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from lfbench.lightfield.geometry import Index
+from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.views import Pixels, Views, each_view
 from lfbench.synthesis.flow.disparity import Neighbour, larger_is_nearer, refine_disparity, texture_of
 from lfbench.synthesis.flow.images import Floats, Grey, optical_flow
@@ -17,7 +17,7 @@ def analyse(block: Views) -> dict[Index, Source]:
     views = dict(each_view(block))
     greys, textures = _prepare(views)
     centre = block.geometry.rows // 2, block.geometry.columns // 2
-    poses = _find_poses(greys, centre)
+    poses = _find_poses(block.geometry, greys, centre)
 
     def neighbours(index: Index) -> dict[Index, Neighbour]:
         adjacent = (other for other in views if abs(other[0] - index[0]) + abs(other[1] - index[1]) == 1)
@@ -40,13 +40,15 @@ def _prepare(views: dict[Index, Pixels]) -> tuple[dict[Index, Grey], dict[Index,
     brightest = max(1, *(int(view.max()) for view in views.values()))
     greys, textures = {}, {}
     for index, view in views.items():
-        grey = np.asarray(cv2.cvtColor(np.divide(view, brightest, dtype=np.float32), cv2.COLOR_RGB2GRAY))
+        grey = np.asarray(cv2.cvtColor(np.divide(view, brightest, dtype=np.float32), cv2.COLOR_RGB2GRAY), np.float32)
         greys[index], textures[index] = np.rint(255 * grey).astype(np.uint8), texture_of(grey)
     return greys, textures
 
 
-def _find_poses(greys: dict[Index, Grey], centre: Index) -> dict[Index, Floats]:
+def _find_poses(geometry: Geometry, greys: dict[Index, Grey], centre: Index) -> dict[Index, Floats]:
     others = [index for index in greys if index != centre]
     flows = thread_map(lambda index: optical_flow(greys[centre], greys[index]), others)
-    poses = fit_poses(greys[centre], flows)
+    places = np.array([(geometry.row_positions[row], geometry.column_positions[column]) for row, column in others])
+    places -= geometry.row_positions[centre[0]], geometry.column_positions[centre[1]]
+    poses = fit_poses(greys[centre], places.astype(np.float64), flows)
     return {centre: np.zeros((2, 2), np.float32), **dict(zip(others, poses, strict=True))}
