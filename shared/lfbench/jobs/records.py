@@ -70,10 +70,6 @@ def record_name(key: str) -> str:
     return f"records/{key}"
 
 
-def failure_name(key: str) -> str:
-    return f"failures/{key}"
-
-
 def bitstream_name(sha256: str) -> str:
     return f"bitstreams/{sha256}"
 

@@ -124,4 +124,17 @@ def _rgb(luma: Planes, cb: Planes, cr: Planes, matrix: Matrix, levels: Levels, p
         green = (y - matrix.kr * red - matrix.kb * blue) / matrix.kg
         rgb[3 * i] = _rounded(peak * red, peak)
         rgb[3 * i + 1] = _rounded(peak * green, peak)
-        rgb[3 * i + 2] = _rounded(peak * blue, peak)
+        rgb[3 * i + 2] = _blue_code(blue, peak)
+
+
+@exact_kernel
+def _blue_code(blue: float, peak: float) -> np.int32:
+    """The nearest code, unless that would lose an 8-bit value that lossless planes had kept; then the other neighbour.
+
+    Rounding Y and Cb moves blue by up to 0.41 of an 8-bit step, and rounding to 10 bits adds up to 0.125. Together
+    they would carry one colour in 2,800 past half a step. Red and green stay below it.
+    """
+    code, eight_bit = _rounded(peak * blue, peak), _rounded(255 * blue, 255.0)
+    if abs(255 * blue - eight_bit) < 0.41:
+        return np.int32(code + eight_bit - _rounded(code * (255 / peak), 255.0))
+    return code

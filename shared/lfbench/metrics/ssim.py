@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from lfbench.kernels import kernel
+from lfbench.kernels import exact_kernel, kernel
 from lfbench.lightfield.colour import PLANE_PEAK, Planes
 from lfbench.metrics.pair import ViewPair
 from lfbench.metrics.planes import checked_planes
@@ -31,7 +31,7 @@ def luma_terms(pair: ViewPair) -> tuple[float, float]:
     return ssim_terms(*checked_planes(pair.reference.luma, pair.distorted.luma, WINDOW), float(PLANE_PEAK))
 
 
-@kernel
+@exact_kernel
 def ssim_terms(reference: NDArray[Any], distorted: NDArray[Any], peak: float) -> tuple[float, float]:
     """The means of l cs and of cs, for checked planes.
 

@@ -29,6 +29,15 @@ function series(scene, metric, part) {
     .filter((rows) => rows.length);
 }
 
+/** Ticks at 1, 2 and 5 times the powers of ten, or as many of those as can be read. */
+function rateTicks(rates) {
+  const decades = Math.log10(Math.max(...rates) / Math.min(...rates));
+  if (decades < 0.7) return {};
+  const powers = Array.from({ length: 10 }, (_, n) => n - 7);
+  const tickvals = powers.flatMap((power) => (decades > 2.2 ? [1] : [1, 2, 5]).map((digit) => Number(`${digit}e${power}`)));
+  return { tickvals, ticktext: tickvals.map(String), tickangle: 0 };
+}
+
 function drawCurves(parent, scene, metric) {
   const traces = series(scene, metric, "value").map((rows) => {
     const index = conditions.indexOf(rows[0].condition);
@@ -51,7 +60,7 @@ function drawCurves(parent, scene, metric) {
     margin: { l: 70, r: 15, t: 35, b: 55 },
     showlegend: true,
     legend: traces.length > 5 ? {} : { ...legendInside, bgcolor: "rgba(255,255,255,0.7)" },
-    xaxis: { ...AXIS, title: { text: "Rate (bpp)" }, type: "log", minorloglabels: "complete", exponentformat: "none" },
+    xaxis: { ...AXIS, title: { text: "Rate (bpp)" }, type: "log", ...rateTicks(traces.flatMap((trace) => trace.x)) },
     yaxis: { ...AXIS, title: { text: label(metric) }, automargin: true },
   };
   Plotly.newPlot(parent.appendChild(document.createElement("div")), traces, layout, config(`${scene} ${metric.id}`));

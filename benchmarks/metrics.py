@@ -1,0 +1,82 @@
+"""The metrics beside piq and fast-ssim, on a real scene against its JPEG-coded copy, in ms a view."""
+
+import os
+import sys
+import time
+from pathlib import Path
+
+import fast_ssim
+import imagecodecs
+import numpy as np
+import piq
+import torch
+
+import lfbench
+from lfbench.lightfield.colour import to_luma
+from lfbench.metrics.ms_ssim import ms_ssim
+from lfbench.metrics.ssim import ssim
+from lfbench.threads import thread_count, thread_map
+
+
+def best_time(function, repeats):
+    result = function()
+    times = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        function()
+        times.append(time.perf_counter() - start)
+    return min(times), np.ravel(result)
+
+
+def compare(name, reference):
+    views = reference.views.reshape(-1, *reference.views.shape[2:])
+    coded = np.stack([imagecodecs.jpeg8_decode(imagecodecs.jpeg8_encode(view, level=50)) for view in views])
+    distorted = lfbench.LightField(coded.reshape(reference.views.shape))
+    planes = [(to_luma(a, 8), to_luma(b, 8)) for a, b in zip(views, coded, strict=True)]
+    # Each peer is handed its own kind of input, made outside the timing.
+    tensors = [[torch.from_numpy(plane.astype(np.float32))[None, None] for plane in pair] for pair in planes]
+    eight_bit = [[(plane >> 2).astype(np.uint8) for plane in pair] for pair in planes]
+    floats = [[plane.astype(np.float32) for plane in pair] for pair in planes]
+
+    def kernel(metric):
+        return best_time(lambda: list(thread_map(lambda pair: metric(*pair), planes)), 9)
+
+    def from_rgb(metric):
+        return best_time(lambda: lfbench.score(reference, distorted, [metric])[metric].per_view, 9)
+
+    piq_ssim = best_time(lambda: [piq.ssim(*pair, data_range=1023, downsample=False).item() for pair in tensors], 3)
+    piq_ms_ssim = best_time(lambda: [piq.multi_scale_ssim(*pair, data_range=1023).item() for pair in tensors], 3)
+    fast = min(
+        best_time(lambda: [fast_ssim.ssim(*pair) for pair in eight_bit], 9)[0],
+        best_time(lambda: [fast_ssim.ssim(*pair, data_range=1023) for pair in floats], 9)[0],
+    )
+    ssim_kernel = kernel(ssim)
+    print(f"\n{name}: {reference.geometry}")
+    print(f"{'':24}{'ours':>7}  {'peer':10}{'':>7}{'ratio':>8}{'goal':>6}  largest difference")
+    for label, (ours, values), peer, (theirs, expected), goal in [
+        ("SSIM kernel", ssim_kernel, "piq", piq_ssim, 40),
+        ("SSIM kernel", ssim_kernel, "fast-ssim", (fast, None), 1),
+        ("MS-SSIM kernel", kernel(ms_ssim), "piq", piq_ms_ssim, 30),
+        ("SSIM, lfbench.score", from_rgb("ssim"), "piq", piq_ssim, 15),
+        ("MS-SSIM, lfbench.score", from_rgb("ms-ssim"), "piq", piq_ms_ssim, 15),
+    ]:
+        difference = "another window" if expected is None else f"{np.abs(values - expected).max():.1e}"
+        print(
+            f"{label:24}{1000 * ours / len(views):7.3f}  {peer:10}{1000 * theirs / len(views):7.3f}"
+            f"{theirs / ours:7.1f}x{goal:5}x  {difference}"
+        )
+
+
+def main():
+    if not os.environ.get("LFBENCH_TEST_DATA"):
+        sys.exit("Set LFBENCH_TEST_DATA to the folder of public test data.")
+    scenes = Path(os.environ["LFBENCH_TEST_DATA"], "lightfields")
+    torch.set_num_threads(thread_count())
+    torch.set_grad_enabled(False)
+    print(f"Metrics, ms a view on {thread_count()} cores")
+    for name, options in (("antinous", {}), ("flowers", {}), ("shop", {"views": "5x5"})):
+        compare(name, lfbench.read(scenes / name, **options))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,77 @@
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+import lfbench
+from command import csv_rows, lfbench_command
+from lfbench.lightfield.options import ReadOptions
+from lfbench_cli.parameters import READ_OPTIONS
+from patterns import stamped
+
+
+@pytest.fixture
+def folder(tmp_path):
+    lfbench.write(stamped(), tmp_path / "stamped")
+    return tmp_path
+
+
+def test_help_loads_no_heavy_library():
+    script = "import sys, lfbench_cli.main; print(*sys.modules)"
+    loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
+    assert not {"numpy", "numba", "pydantic", "scipy", "cv2", "av"} & set(loaded)
+    assert "demo" in lfbench_command("--help").stdout
+
+
+def test_every_reading_option_has_a_flag():
+    assert set(READ_OPTIONS) == set(ReadOptions.model_fields)
+
+
+def test_the_demo_runs_the_main_job(tmp_path):
+    lfbench_command("demo", cwd=tmp_path)
+    assert {row["family"] for row in csv_rows(tmp_path / "demo-out/results.csv")} == {"coding", "interpolation"}
+    assert all(row["bd_rate"] for row in csv_rows(tmp_path / "demo-out/bd.csv"))
+
+
+def test_info_says_what_it_concluded(folder):
+    found = json.loads(lfbench_command("info", folder / "stamped", "--json").stdout)
+    assert [found[key] for key in ("rows", "columns", "height", "width", "bit_depth")] == [3, 5, 24, 32, 8]
+    assert "JPEG Pleno" in lfbench_command("info", folder / "stamped").stdout
+
+
+def test_convert_crops_and_rescales(folder):
+    lfbench_command("convert", "stamped", "part", "--views", "1x3", "--window", "8x6+1+2", "--to-depth", 16, cwd=folder)
+    part = lfbench.read(folder / "part")
+    assert part.bit_depth == 16
+    assert np.array_equal(part.views, stamped().views[1:2, 1:4, :6, :8].astype(int) * 257)
+
+
+def test_score_takes_options_for_one_side(folder):
+    np.save(folder / "centre.npy", stamped().views[1:2, 2:3].astype(np.uint16) * 257)
+    arguments = ("stamped", "centre.npy", "--ref", "views=1x1", "--dist", "bit-depth=16", "--metrics", "ssim", "--json")
+    assert json.loads(lfbench_command("score", *arguments, cwd=folder).stdout)["ssim"]["value"] == 1
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        ("info absent", "absent"),
+        ("run absent.yaml --out out", "absent.yaml: no such file"),
+        ("encode stamped a.hevc", "give one of --qp"),
+        ("encode stamped a.hevc --qp 60", "from 0 to 51"),
+        ("encode stamped a.hevc --bpp nan", "above 0"),
+        ("encode stamped stamped/000_000.ppm/a.hevc --qp 30", "000_000.ppm"),
+        ("decode stamped/000_000.ppm out", "000_000.ppm.json"),
+        ("synthesize stamped out", "step"),
+        ("score stamped stamped --pooling worst:0", "pooling"),
+        ("score stamped stamped --dist views=1x1", "must be the same"),
+        ("convert stamped stamped", "overwrite"),
+    ],
+)
+def test_bad_input_exits_with_2_and_one_message(folder, arguments, message):
+    done = lfbench_command(*arguments.split(), status=2, cwd=folder)
+    assert message in done.stderr
+    assert (done.stdout, done.stderr.count("\n")) == ("", 1)
+    assert [path.name for path in folder.iterdir()] == ["stamped"]
