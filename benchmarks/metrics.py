@@ -15,7 +15,7 @@ import lfbench
 from lfbench.lightfield.colour import to_luma
 from lfbench.metrics.ms_ssim import ms_ssim
 from lfbench.metrics.ssim import ssim
-from lfbench.threads import thread_count, thread_map
+from lfbench.threads import thread_count, thread_map_views
 
 
 def best_time(function, repeats):
@@ -39,7 +39,7 @@ def compare(name, reference):
     floats = [[plane.astype(np.float32) for plane in pair] for pair in planes]
 
     def kernel(metric):
-        return best_time(lambda: list(thread_map(lambda pair: metric(*pair), planes)), 9)
+        return best_time(lambda: thread_map_views(lambda pair: metric(*pair), planes, planes[0][0].size), 9)
 
     def from_rgb(metric):
         return best_time(lambda: lfbench.score(reference, distorted, [metric])[metric].per_view, 9)

@@ -6,7 +6,7 @@ Kernels release the GIL and run on plain threads, so there is no OpenMP runtime 
 import math
 import os
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -44,6 +44,13 @@ def limit_threads(count: int) -> Iterator[None]:
         yield
     finally:
         _limit.reset(token)
+
+
+def thread_map_views(function: Callable[[Item], Result], items: Sequence[Item], pixels_each: int) -> list[Result]:
+    """`thread_map` for quick work: small views go in groups, as a hand-over costs as much as 50,000 pixels."""
+    size = max(1, 2**20 // pixels_each)
+    groups = (items[start : start + size] for start in range(0, len(items), size))
+    return [result for group in thread_map(lambda group: list(map(function, group)), groups) for result in group]
 
 
 def thread_map(function: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:

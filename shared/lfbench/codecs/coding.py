@@ -22,7 +22,7 @@ from lfbench.lightfield.views import PlacedView, Views
 def encode(field: Views, recipe: Recipe, bitstream: Path) -> Encoding:
     """Write `bitstream`. A target rate that cannot be met gives the nearest rate, and says so."""
     codec = _codec(recipe)
-    control = recipe.spec.rate_control
+    control = replace(recipe.spec.rate_control, tolerance=recipe.tolerance or recipe.spec.rate_control.tolerance)
     rows, columns = field.geometry.full_grid
     bytes_per_bpp = rows * columns * field.geometry.height * field.geometry.width / 8
     knob = control.knob if recipe.control == TARGET else recipe.spec.knob(recipe.control)

@@ -20,9 +20,13 @@ class Recipe(BaseModel):
     control: str
     """One of the codec's knobs, or `bpp` for a target rate."""
     value: float
+    tolerance: float | None = None
+    """How far from a target rate will do, as a share of it; None for the codec's own."""
 
     @classmethod
-    def checked(cls, codec: str, settings: Mapping[str, Any], control: str, value: float) -> Self:
+    def checked(
+        cls, codec: str, settings: Mapping[str, Any], control: str, value: float, tolerance: float | None = None
+    ) -> Self:
         """From a user's words, with defaults filled in and aliases resolved, so that equal recipes compare equal."""
         spec = CODECS[codec]
         try:
@@ -31,10 +35,16 @@ class Recipe(BaseModel):
             known = ", ".join([*(knob.name for knob in spec.knobs), TARGET, *spec.settings.model_fields])
             raise InputError(f"{invalid(error)} ({codec} takes {known})") from error
         if control != TARGET:
-            value = spec.knob(control).checked(value)
+            value, tolerance = spec.knob(control).checked(value), None
         elif not 0 < value <= MAX_BPP:
             raise InputError(f"bpp is {value:g}; it must be above 0 and at most {MAX_BPP}")
-        return cls(codec=codec, settings=complete, control=control, value=value)
+        return cls(
+            codec=codec,
+            settings=complete,
+            control=control,
+            value=value,
+            tolerance=None if tolerance == spec.rate_control.tolerance else tolerance,
+        )
 
     @property
     def spec(self) -> CodecSpec:

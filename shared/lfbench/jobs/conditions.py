@@ -44,6 +44,7 @@ Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(_printable)
 ]
 Id = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
+Tolerance = Annotated[float, Field(ge=0.001, le=0.5)]
 _RATES = (BeforeValidator(listed), Field(min_length=1, max_length=MAX_RATES), AfterValidator(_distinct))
 Ladder = Annotated[tuple[Annotated[float, Field(gt=0, le=MAX_BPP)], ...], *_RATES]
 _rate_lists: TypeAdapter[dict[str, tuple[float, ...]]] = TypeAdapter(
@@ -59,6 +60,7 @@ class Condition(BaseModel):
     codec: Id
     step: int = Field(default=1, ge=1)
     synthesis: Id | None = None
+    tolerance: Tolerance | None = None
     scenes: Annotated[tuple[Name, ...], BeforeValidator(listed), Field(min_length=1)] | None = None
 
     @model_validator(mode="after")
@@ -88,4 +90,4 @@ class Condition(BaseModel):
         if not rates and not ladder:
             raise InputError(f"no rates; give the condition one of {', '.join(controls)}, or give the scene a bpp list")
         control, values = rates.popitem() if rates else (TARGET, ladder or ())
-        return [Recipe.checked(self.codec, settings, control, value) for value in values]
+        return [Recipe.checked(self.codec, settings, control, value, self.tolerance) for value in values]

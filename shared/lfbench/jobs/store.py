@@ -28,6 +28,9 @@ class Store(Protocol):
 
     def write(self, name: str, content: bytes) -> None: ...
 
+    def delete(self, name: str) -> None:
+        """It is no fault if the object is not there."""
+
     def file(self, name: str) -> Path:
         """The object as a local file, to be read and left as it is."""
 
@@ -68,6 +71,9 @@ class FolderStore:
         with self.scratch() as folder:
             (folder / "object").write_bytes(content)
             self.put_file(name, folder / "object")
+
+    def delete(self, name: str) -> None:
+        self.file(name).unlink(missing_ok=True)
 
     def file(self, name: str) -> Path:
         return self.root / name

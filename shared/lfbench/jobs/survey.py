@@ -25,6 +25,8 @@ class Standing:
     job: Job | None = None
     """What it waits for, if that is ready; or what failed."""
     failure: Failure | None = None
+    names: set[str] = field(default_factory=set)
+    """The objects in the store that it uses, or that its score job will write."""
 
     @property
     def stages(self) -> list[Kind]:
@@ -49,6 +51,7 @@ def survey(batch: Batch, store: Store, failures: Mapping[str, Failure]) -> list[
         job = ScoreJob(reference=batch.scene.field, stimuli=tuple(lacks.values()), pictured_view=batch.pictured_view)
         for standing, _ in missing:
             standing.job, standing.failure = job, failures.get(job.key)
+            standing.names.add(record_name(job.key))
     return standings
 
 
@@ -70,6 +73,7 @@ def _follow(standing: Standing, scene: StoredField, store: Store) -> None:
     job: Job | None = EncodeJob(scene=scene, step=stimulus.step, recipe=recipe, variant=variant)
     while job and (record := finished(job, store)):
         standing.records[job.kind] = record
+        standing.names |= {record_name(job.key), *record.outcome.names}
         encoding, made = record.outcome.encoding, record.outcome.field
         if encoding:
             geometry = subsampled(scene.geometry, stimulus.step)
@@ -90,9 +94,12 @@ def _gather_scores(standing: Standing, batch: Batch, store: Store) -> Missing | 
         return None
     lacking = {}
     for metric in batch.metrics:
-        if score := load(store, score_name(reference, dense, METRICS[metric].variant), StoredScore):
+        name = score_name(reference, dense, METRICS[metric].variant)
+        standing.names.add(name)
+        if score := load(store, name, StoredScore):
             standing.scores[metric] = score
         else:
             lacking[metric] = METRICS[metric].variant
+    standing.names |= {pictures_name(reference, shown, batch.pictured_view) for shown in (dense, None)}
     standing.scored = not lacking and store.exists(pictures_name(reference, dense, batch.pictured_view))
     return None if standing.scored else Missing(field=dense, metrics=lacking)

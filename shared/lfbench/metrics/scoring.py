@@ -13,10 +13,7 @@ from lfbench.lightfield.views import Pixels, Views
 from lfbench.metrics.pair import View, ViewPair
 from lfbench.metrics.pooling import Pooling
 from lfbench.metrics.registry import DEFAULT_METRICS, METRICS, metric_ids
-from lfbench.threads import thread_map
-
-# Handing work to a thread costs about as much as scoring 50,000 pixels, so small views go in batches.
-_BATCH_PIXELS = 2**20
+from lfbench.threads import thread_map_views
 
 
 @dataclass(frozen=True)
@@ -81,17 +78,13 @@ def _per_view(reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]]) 
     def prepared(source: Views, index: Index) -> View:
         return View(source.view(*index), source.geometry.bit_depth, with_chroma=with_chroma)
 
-    def score_batch(batch: list[Index]) -> None:
-        for index in batch:
-            shared = prepared(reference, index)
-            for (distorted, _), grids in zip(stimuli, values, strict=True):
-                if grids:
-                    pair = ViewPair(shared, prepared(distorted, index))
-                    for metric, grid in grids.items():
-                        grid[index] = functions[metric](pair)
+    def score_view(index: Index) -> None:
+        shared = prepared(reference, index)
+        for (distorted, _), grids in zip(stimuli, values, strict=True):
+            if grids:
+                pair = ViewPair(shared, prepared(distorted, index))
+                for metric, grid in grids.items():
+                    grid[index] = functions[metric](pair)
 
-    indices = geometry.indices()
-    size = max(1, _BATCH_PIXELS // (geometry.height * geometry.width * max(len(stimuli), 1)))
-    for _ in thread_map(score_batch, (indices[start : start + size] for start in range(0, len(indices), size))):
-        pass
+    thread_map_views(score_view, geometry.indices(), geometry.height * geometry.width * max(len(stimuli), 1))
     return values

@@ -53,7 +53,7 @@ def _stimulus(batch: Batch, standing: Standing, pooling: Pooling, store: Store) 
         stimulus=stimulus.id,
         condition=stimulus.condition,
         family=stimulus.family,
-        **stimulus.recipe.model_dump(),
+        **stimulus.recipe.model_dump(exclude={"tolerance"}),
         step=stimulus.step,
         synthesis=stimulus.synthesis,
         variants=[spec.variant for spec in specs],
