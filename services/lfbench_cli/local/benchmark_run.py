@@ -6,6 +6,7 @@ from pathlib import Path
 
 from lfbench.errors import InputError, about
 from lfbench.jobs.benchmark import Benchmark
+from lfbench.jobs.dispatch import SERVICE_HANDLERS
 from lfbench.jobs.plan import PlannedScene, check_steps, make_plan
 from lfbench.jobs.scene_import import SceneImport
 from lfbench.jobs.store import FolderStore
@@ -30,7 +31,7 @@ def run_benchmark(file: Path, out: Path, store_folder: Path) -> Results:
         with about(file):
             scenes = [_imported(name, scene, benchmark) for name, scene in imports.items()]
         plan = make_plan(scenes, benchmark.conditions, benchmark.anchor, benchmark.metrics, benchmark.pooling)
-        scheduler = Scheduler(plan, store, RunProgress())
+        scheduler = Scheduler(plan, store, RunProgress(), SERVICE_HANDLERS)
         scheduler.run()
         results = collect(plan, store, scheduler.failures)
         write_outputs(results, out)

@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Protocol, TypeVar
@@ -37,6 +37,9 @@ class Store(Protocol):
     def scratch(self) -> AbstractContextManager[Path]:
         """A temporary folder in which to make files for `put_file`."""
 
+    def scratching_in(self, folder: Path) -> "Store":
+        """The same store with its scratch folders inside `folder`, which lies in one of this one's."""
+
     def put_file(self, name: str, finished: Path) -> None:
         """Move a file from a scratch folder into the store."""
 
@@ -54,9 +57,17 @@ def save(store: Store, name: str, value: BaseModel) -> None:
     store.write(name, value.model_dump_json().encode())
 
 
+@contextmanager
+def temporary_folder(parent: Path) -> Iterator[Path]:
+    parent.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(dir=parent, ignore_cleanup_errors=True) as folder:
+        yield Path(folder)
+
+
 @dataclass(frozen=True)
 class FolderStore:
     root: Path
+    scratch_root: Path | None = None
 
     def exists(self, name: str) -> bool:
         return self.file(name).is_file()
@@ -78,11 +89,11 @@ class FolderStore:
     def file(self, name: str) -> Path:
         return self.root / name
 
-    @contextmanager
-    def scratch(self) -> Iterator[Path]:
-        (self.root / "scratch").mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=self.root / "scratch") as folder:
-            yield Path(folder)
+    def scratch(self) -> AbstractContextManager[Path]:
+        return temporary_folder(self.scratch_root or self.root / "scratch")
+
+    def scratching_in(self, folder: Path) -> "FolderStore":
+        return replace(self, scratch_root=folder)
 
     def put_file(self, name: str, finished: Path) -> None:
         self.file(name).parent.mkdir(parents=True, exist_ok=True)

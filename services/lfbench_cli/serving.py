@@ -1,0 +1,45 @@
+"""`lfbench serve` and `lfbench worker`."""
+
+from importlib.util import find_spec
+from typing import Annotated
+
+import typer
+
+from lfbench.errors import InputError, unknown
+
+
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, envvar="LFBENCH_GATEWAY_PORT")] = 8000,
+    host: Annotated[str, typer.Option(envvar="LFBENCH_GATEWAY_HOST", help="The address to listen on.")] = "127.0.0.1",
+    new_lab_key: Annotated[bool, typer.Option("--new-lab-key", help="Print a further lab key, if all are lost.")] = False,
+) -> None:
+    """Run the gateway. With no settings it needs no other server."""
+    _require_server_extra()
+    from lfbench_gateway import server
+    from lfbench_gateway.settings import GatewaySettings
+
+    server.serve(GatewaySettings.from_environment(), host, port, new_lab_key=new_lab_key, show=typer.echo)
+
+
+def worker(
+    service: Annotated[str, typer.Argument(help="encoder, interpolator, reconstructor, scorer or scaler.")],
+    concurrency: Annotated[
+        int | None, typer.Option(min=1, help="Jobs at once, which share the cores. The encoder takes one a core, others 1.")
+    ] = None,
+) -> None:
+    """Run one of a lab's workers."""
+    _require_server_extra()
+    from lfbench.jobs.dispatch import SERVICE_QUEUES
+    from lfbench.jobs.lab.settings import LabSettings
+    from lfbench.jobs.lab.worker import run_worker
+    from lfbench.threads import thread_count
+
+    if service not in SERVICE_QUEUES:
+        raise unknown("service", service, SERVICE_QUEUES)
+    # Codecs gain less from threads than the other handlers do.
+    run_worker(service, LabSettings.from_environment(), concurrency or (thread_count() if service == "encoder" else 1))
+
+
+def _require_server_extra() -> None:
+    if not all(find_spec(name) for name in ("celery", "fastapi", "minio", "sqlalchemy", "structlog", "uvicorn")):
+        raise InputError("this needs the extra `server`; in a clone of lfbench, run: pip install '.[server]'")

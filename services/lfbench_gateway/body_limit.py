@@ -1,0 +1,35 @@
+"""A limit on request bodies, enforced as they stream in."""
+
+from collections.abc import Collection
+
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from lfbench_gateway.problems import ProblemError
+
+MAX_DOCUMENT_BYTES = 2**20
+
+
+class BodyLimit:
+    """FastAPI reads a JSON body before it checks the key, so anyone could otherwise fill the memory."""
+
+    def __init__(self, app: ASGIApp, upload_paths: Collection[str], max_upload_bytes: int) -> None:
+        self._app = app
+        self._limits = dict.fromkeys(upload_paths, max_upload_bytes)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        limit, received = self._limits.get(scope.get("path", "").removeprefix(scope.get("root_path", "")), MAX_DOCUMENT_BYTES), 0
+
+        def check(size: int) -> None:
+            if size > limit:
+                raise ProblemError(413, f"it is past the limit of {limit:,} bytes", "body")
+
+        async def limited() -> Message:
+            nonlocal received
+            check(int(Headers(scope=scope).get("content-length", 0)))
+            message = await receive()
+            received += len(message.get("body", b""))
+            check(received)
+            return message
+
+        await self._app(scope, limited if scope.get("method") in ("POST", "PUT") else receive, send)

@@ -1,0 +1,46 @@
+"""/v1/submissions/{id}/jobs"""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Path
+from fastapi.responses import PlainTextResponse
+from sqlalchemy import select
+
+from lfbench.api.common import Page
+from lfbench.api.submissions import JobInfo
+from lfbench_gateway.database.tables import OpenJobRow, StepRow
+from lfbench_gateway.dependencies import Caller, SubmissionId, TheLab
+from lfbench_gateway.paging import Window, paged
+from lfbench_gateway.problems import ProblemError
+from lfbench_gateway.snapshots import WITHHELD
+from lfbench_gateway.submitting import visible
+
+router = APIRouter(prefix="/submissions/{submission_id}/jobs", tags=["jobs"])
+
+
+@router.get("")
+def list_jobs(submission_id: SubmissionId, window: Window, lab: TheLab, caller: Caller) -> Page[JobInfo]:
+    """Those opened so far. A job that was finished before the submission needed it is not listed."""
+    with lab.database.reading() as session:
+        row = visible(session, caller, submission_id)
+        running = set(session.scalars(select(OpenJobRow.key).filter_by(state="running")))
+
+        def described(step: StepRow) -> JobInfo:
+            state = step.state if step.state != "open" else "running" if step.job_key in running else "queued"
+            same = {name: getattr(step, name) for name in ("kind", "scene", "stimulus", "attempts", "cause")}
+            return JobInfo.model_validate({"key": step.job_key, "state": state, **same})
+
+        return paged(session, select(StepRow).filter_by(submission_id=row.id).order_by(StepRow.id), window, described)
+
+
+@router.get("/{job_key}/log", response_class=PlainTextResponse)
+def get_job_log(
+    submission_id: SubmissionId, job_key: Annotated[str, Path(pattern=r"^[0-9a-f]{64}$")], lab: TheLab, caller: Caller
+) -> str:
+    """When each attempt began and ended, and the end of what it printed."""
+    with lab.database.reading() as session:
+        row = visible(session, caller, submission_id)
+        steps = session.scalars(select(StepRow).filter_by(submission_id=row.id, job_key=job_key)).all()
+    if not steps:
+        raise ProblemError(404, "this submission has no such job")
+    return WITHHELD if caller.role != "lab" and any(step.hidden for step in steps) else steps[0].log

@@ -1,0 +1,143 @@
+"""The store as a bucket of MinIO or any other S3 service."""
+
+import io
+import shutil
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
+from typing import BinaryIO, TypeVar
+
+import urllib3
+from minio import Minio, S3Error
+from minio.error import InvalidResponseError, ServerError
+from tenacity import Retrying, retry_if_exception_type, stop_after_attempt, stop_never, wait_exponential
+
+from lfbench.errors import InputError
+from lfbench.jobs.lab.file_cache import FileCache
+from lfbench.jobs.lab.settings import LabSettings
+from lfbench.jobs.store import FORMAT, temporary_folder
+
+Result = TypeVar("Result")
+
+
+class StoreUnreachableError(ConnectionError):
+    """The store does not answer, or cannot serve just now."""
+
+
+@dataclass(frozen=True)
+class BucketStore:
+    settings: LabSettings
+    patient: bool
+    """Whether to wait out an outage however long it lasts, as a job does rather than lose its work."""
+    scratch_root: Path | None = None
+
+    def prepare(self) -> None:
+        """Make the bucket if it is missing, and check the keys and the format."""
+        try:
+            if not self._call(lambda s3, bucket: s3.bucket_exists(bucket)):
+                self._call(lambda s3, bucket: s3.make_bucket(bucket))
+        except S3Error as error:
+            if error.code != "BucketAlreadyOwnedByYou":
+                raise InputError(f"the store refuses ({error.code}); check the LFBENCH_S3_* settings") from error
+        if (found := self.read("format")) is None:
+            self.write("format", FORMAT)
+        elif found != FORMAT:
+            raise InputError(f"the bucket {self.settings.s3_bucket} is not a store that this version of lfbench wrote")
+        self._cache.clear_abandoned()
+
+    def exists(self, name: str) -> bool:
+        try:
+            self._call(lambda s3, bucket: s3.stat_object(bucket, name))
+        except FileNotFoundError:
+            return False
+        return True
+
+    def read(self, name: str) -> bytes | None:
+        content = io.BytesIO()
+        try:
+            self._download(name, content)
+        except FileNotFoundError:
+            return None
+        return content.getvalue()
+
+    def write(self, name: str, content: bytes) -> None:
+        self._call(lambda s3, bucket: s3.put_object(bucket, name, io.BytesIO(content), len(content)))
+
+    def delete(self, name: str) -> None:
+        self._call(lambda s3, bucket: s3.remove_object(bucket, name))
+        self._cache.drop(name)
+
+    def file(self, name: str) -> Path:
+        if cached := self._cache.get(name):
+            return cached
+        with self.scratch() as folder:
+            with (folder / "object").open("wb") as file:
+                self._download(name, file)
+            return self._cache.add(name, folder / "object")
+
+    def scratch(self) -> AbstractContextManager[Path]:
+        return temporary_folder(self.scratch_root or self._cache.scratch)
+
+    def scratching_in(self, folder: Path) -> "BucketStore":
+        return replace(self, scratch_root=folder)
+
+    def put_file(self, name: str, finished: Path) -> None:
+        # With parallel uploads the client would read the whole file ahead into memory.
+        self._call(lambda s3, bucket: s3.fput_object(bucket, name, str(finished), part_size=2**24, num_parallel_uploads=1))
+        self._cache.add(name, finished)
+
+    @property
+    def _cache(self) -> FileCache:
+        return FileCache(self.settings.home / "cache", int(self.settings.cache_gib * 2**30))
+
+    def _download(self, name: str, file: BinaryIO) -> None:
+        def fetch(s3: Minio, bucket: str) -> None:
+            file.seek(0)
+            file.truncate()
+            response = s3.get_object(bucket, name)
+            try:
+                shutil.copyfileobj(response, file, 2**20)
+            finally:
+                response.close()
+                response.release_conn()
+
+        self._call(fetch)
+
+    def _call(self, request: Callable[[Minio, str], Result]) -> Result:
+        retrying = Retrying(
+            retry=retry_if_exception_type(StoreUnreachableError),
+            stop=stop_never if self.patient else stop_after_attempt(2),
+            wait=wait_exponential(0.1, max=3),
+            reraise=True,
+        )
+        return retrying(self._call_once, request)
+
+    def _call_once(self, request: Callable[[Minio, str], Result]) -> Result:
+        try:
+            return request(_client(self.settings), self.settings.s3_bucket)
+        except S3Error as error:
+            if error.code == "NoSuchKey":
+                raise FileNotFoundError(f"{error.object_name} is not in the store") from None
+            # An upload in parts that a restart forgot has to begin again, like any other that was cut off.
+            if error.response.status >= 500 or error.code == "NoSuchUpload":
+                raise StoreUnreachableError(f"the store cannot serve ({error.code})") from None
+            raise
+        except (urllib3.exceptions.HTTPError, ServerError, InvalidResponseError) as error:
+            raise StoreUnreachableError("the store is unreachable") from error
+
+
+@cache
+def _client(settings: LabSettings) -> Minio:
+    url, secret = settings.s3_url, settings.s3_secret_key
+    if url is None or secret is None:
+        raise InputError("set LFBENCH_S3_URL, LFBENCH_S3_ACCESS_KEY and LFBENCH_S3_SECRET_KEY")
+    return Minio(
+        f"{url.host}:{url.port}",
+        access_key=settings.s3_access_key,
+        secret_key=secret.get_secret_value(),
+        secure=url.scheme == "https",
+        region=settings.s3_region,
+        http_client=urllib3.PoolManager(maxsize=16, retries=False, timeout=urllib3.Timeout(connect=3, read=30)),
+    )

@@ -1,0 +1,103 @@
+"""A Celery worker. Its threads only hold leases; jobs run in child processes, which can be stopped and may crash."""
+
+import os
+import socket
+import time
+from concurrent.futures import wait
+from contextlib import suppress
+from dataclasses import dataclass
+from threading import Thread
+from typing import Any
+
+import structlog
+from celery import bootsteps, signals
+from pydantic import TypeAdapter
+from redis import RedisError
+
+from lfbench.jobs.dispatch import KIND_SERVICES, SERVICE_HANDLERS, SERVICE_QUEUES, Event
+from lfbench.jobs.lab.broker import TASK, Broker
+from lfbench.jobs.lab.bucket_store import BucketStore
+from lfbench.jobs.lab.logs import configure_logs
+from lfbench.jobs.lab.settings import LabSettings
+from lfbench.jobs.messages import Job
+from lfbench.jobs.pool import JobPool, job_pool
+from lfbench.threads import thread_count
+
+log = structlog.get_logger(__name__)
+_jobs: TypeAdapter[Job] = TypeAdapter(Job)
+
+
+def run_worker(service: str, settings: LabSettings, concurrency: int) -> None:
+    """Serve the service's queue until told to stop. SIGTERM lets the running jobs finish first."""
+    broker, store, queue = Broker(settings), BucketStore(settings, patient=True), SERVICE_QUEUES[service]
+    configure_logs(service)
+    signals.setup_logging.connect(lambda **_: None, weak=False)
+    log.info("opening the store", store=str(settings.s3_url))
+    store.prepare()
+    handlers = {kind: SERVICE_HANDLERS[kind] for kind, owner in KIND_SERVICES.items() if owner == service}
+    name, beat = f"{service}@{socket.gethostname()}:{os.getpid()}", min(1.0, settings.lease_seconds / 8)
+    with job_pool(concurrency, store, handlers) as pool:
+        supervisor = _Supervisor(name, broker, pool, max(1, thread_count() // concurrency), beat)
+
+        @broker.celery.task(name=TASK)
+        def run_job(message: dict[str, Any], submission: str) -> None:
+            supervisor.see_through(_jobs.validate_python(message), submission)
+
+        Thread(target=_announce, args=(broker, queue, beat), daemon=True).start()
+        broker.celery.steps["worker"].add(_Waker)
+        log.info("worker started", worker=name, queue=queue, concurrency=concurrency)
+        options: dict[str, Any] = {"without_gossip": True, "without_mingle": True, "without_heartbeat": True}
+        worker = broker.celery.Worker(
+            hostname=name, queues=[queue], pool="threads", concurrency=concurrency, quiet=True, **options
+        )
+        worker.start()
+
+
+@dataclass(frozen=True)
+class _Supervisor:
+    name: str
+    broker: Broker
+    pool: JobPool
+    threads: int
+    beat: float
+    """Seconds between renewals of a lease."""
+
+    def see_through(self, job: Job, submission: str) -> None:
+        entry = log.bind(submission=submission, job=job.key, kind=job.kind)
+        try:
+            if self.broker.is_cancelled(job.key) or not self.broker.take_lease(job.key, self.name):
+                entry.info("job skipped, as it is cancelled or running elsewhere")
+                return
+            # Nothing runs unannounced, so the gateway can count every attempt.
+            self.broker.report(Event(key=job.key, what="started", worker=self.name))
+            entry.info("job started")
+            ending = self._run(job)
+            entry.info(f"job {ending.what}", cause=ending.failure and ending.failure.cause)
+            self.broker.report(ending.model_copy(update={"worker": self.name}))
+        except RedisError as error:
+            entry.warning("Redis is unreachable; the gateway will find the job's fate in the store", error=str(error))
+
+    def _run(self, job: Job) -> Event:
+        running = self.pool.start(job, self.threads)
+        while not running.future.done() and not wait([running.future], self.beat).done:
+            with suppress(RedisError):
+                self.broker.renew_lease(job.key, self.name)
+                if self.broker.is_cancelled(job.key):
+                    running.future.cancel()
+        return running.ending()
+
+
+class _Waker(bootsteps.StartStopStep):
+    """Celery's loop sleeps through the end of a task on a thread, and would take the next up to a second late."""
+
+    requires = ("celery.worker.components:Timer",)
+
+    def start(self, parent: Any) -> None:
+        parent.timer.call_repeatedly(0.02, lambda: None)
+
+
+def _announce(broker: Broker, queue: str, beat: float) -> None:
+    while True:
+        with suppress(RedisError):
+            broker.announce(queue)
+        time.sleep(beat)
