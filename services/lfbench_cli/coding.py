@@ -21,12 +21,13 @@ def encode(
     scan: Annotated[str | None, typer.Option(help="raster, serpentine (default), zigzag, diagonal or spiral.")] = None,
     preset: Annotated[str | None, typer.Option(help="The encoder's speed preset; medium by default.")] = None,
     step: Annotated[int, typer.Option(min=1, help="Code every step-th row and column, and the borders.")] = 1,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace BITSTREAM and BITSTREAM.json.")] = False,
     as_json: AsJson = False,
     *,
     reading: Reading,
 ) -> None:
     """Code a light field into a bitstream."""
-    from lfbench.codecs.bitstream_file import encode_file
+    from lfbench.codecs.bitstream_file import description_path, encode_file
     from lfbench.codecs.recipe import Recipe
     from lfbench.lightfield.reading import open_field
     from lfbench.lightfield.views import subsample
@@ -40,6 +41,9 @@ def encode(
     source.require_known_depth()
     if out.exists() and out.samefile(path):
         raise InputError(f"{out}: this is the light field itself; name another file for the bitstream")
+    for file in (out, description_path(out)):
+        if file.is_file() and not overwrite:
+            raise InputError(f"{file}: exists already; choose another name for the bitstream, or give --overwrite")
     field = subsample(source, step)
     encoding = encode_file(field, recipe, out)
     if as_json:

@@ -75,3 +75,13 @@ def test_bad_input_exits_with_2_and_one_message(folder, arguments, message):
     assert message in done.stderr
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
     assert [path.name for path in folder.iterdir()] == ["stamped"]
+
+
+@pytest.mark.parametrize("existing", ["results", "results.json"])
+def test_encode_replaces_a_file_only_when_told_to(folder, existing):
+    (folder / existing).write_bytes(b"precious")
+    arguments = ("encode", "stamped", "results", "--qp", 30)
+    assert "--overwrite" in lfbench_command(*arguments, status=2, cwd=folder).stderr
+    assert (folder / existing).read_bytes() == b"precious"
+    lfbench_command(*arguments, "--overwrite", cwd=folder)
+    assert (folder / existing).read_bytes() != b"precious"
