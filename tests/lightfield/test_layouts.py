@@ -185,3 +185,11 @@ def test_bad_zips(tmp_path):
     path.write_bytes(path.read_bytes()[:100])
     with pytest.raises(InputError, match=r"lf\.zip: is truncated"):
         read(path)
+
+
+@pytest.mark.parametrize("save", [save_mat_5, save_mat_73])
+def test_a_mat_of_unscaled_10_bit_samples_must_be_given_its_depth(tmp_path, save):
+    save(tmp_path / "lf.mat", noise(bit_depth=10))
+    with pytest.raises(InputError, match="--bit-depth 10"):
+        open_field(tmp_path / "lf.mat").require_known_depth()
+    open_field(tmp_path / "lf.mat", bit_depth=10).require_known_depth()

@@ -37,12 +37,16 @@ def open_mat(file: File, options: ReadOptions) -> Stored:
             return load()(first, second)
 
     findings = [f"The views are the variable {name} of a version {'7.3' if hdf5 else '5'} file."]
+    depth_assumed = options.bit_depth is None and dtype == np.uint16
     if options.bit_depth is None and (dtype == np.uint16 or dtype.kind == "f"):
         options = options.model_copy(update={"bit_depth": 16})
         findings.append("LFToolbox uses the full scale of its sample type.")
     stored = open_array(shape, dtype, fetch, options)
     return replace(
-        stored, findings=(*findings, *stored.findings), extra_channel="confidence" if stored.extra_channel else None
+        stored,
+        findings=(*findings, *stored.findings),
+        extra_channel="confidence" if stored.extra_channel else None,
+        depth_assumed=depth_assumed,
     )
 
 
