@@ -193,3 +193,27 @@ def test_a_mat_of_unscaled_10_bit_samples_must_be_given_its_depth(tmp_path, save
     with pytest.raises(InputError, match="--bit-depth 10"):
         open_field(tmp_path / "lf.mat").require_known_depth()
     open_field(tmp_path / "lf.mat", bit_depth=10).require_known_depth()
+
+
+@pytest.mark.parametrize("channels", [1, 3, 4])
+def test_a_list_of_images_is_not_taken_for_a_grid_of_grey_views(tmp_path, channels):
+    images = noise((15, 6, 8, channels))
+    np.save(tmp_path / "lf.npy", images)
+    with pytest.raises(InputError, match="reshape"):
+        read(tmp_path / "lf.npy")
+    with pytest.raises(InputError, match="must have the shape"):
+        LightField(images)
+
+
+@pytest.mark.parametrize(("shape", "axes"), [((15, 3, 6, 8), "view, channel"), ((20, 30, 3, 5, 3), "y, x, row")])
+def test_a_shape_that_fits_another_order_of_axes_is_pointed_out(tmp_path, shape, axes):
+    np.save(tmp_path / "lf.npy", noise(shape))
+    assert any(axes in finding for finding in open_field(tmp_path / "lf.npy").findings)
+
+
+def test_a_grey_mat_with_confidence(tmp_path):
+    array = noise((3, 5, 6, 8, 2), 16)
+    save_mat_5(tmp_path / "lf.mat", array)
+    field = read(tmp_path / "lf.mat")
+    assert np.array_equal(field.views, array[..., [0, 0, 0]])
+    assert np.allclose(field.confidence, array[..., 1] / 65535)

@@ -30,7 +30,7 @@ class LightField:
         camera: Camera | None = None,
     ) -> None:
         samples = np.asanyarray(views)
-        if samples.ndim == 4 and samples.shape[-1] != 3:
+        if is_grey_shape(samples.shape):
             samples = samples[..., np.newaxis]
         if samples.ndim != 5 or samples.shape[-1] not in (1, 3, 4):
             raise InputError(f"views must have the shape (rows, columns, height, width, 3), not {np.shape(views)}")
@@ -109,6 +109,11 @@ class LightField:
     def subsample(self, step: int) -> "LightField":
         """The sparse field of every `step`-th row and column, and the borders."""
         return LightField.load(subsample(self, step))
+
+
+def is_grey_shape(shape: tuple[int, ...]) -> bool:
+    """Whether `shape` is (rows, columns, height, width). A last axis of up to 4 is the channels of a list of images."""
+    return len(shape) == 4 and shape[3] > 4
 
 
 def check_range(samples: np.ndarray, bit_depth: int) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Callable
 import numpy as np
 
 from lfbench.errors import InputError
+from lfbench.lightfield.field import is_grey_shape
 from lfbench.lightfield.geometry import Geometry
 from lfbench.lightfield.layouts.stored import Stored, axis_order, check_grid, settle_depth
 from lfbench.lightfield.options import ReadOptions, give
@@ -14,7 +15,7 @@ def open_array(
     shape: tuple[int, ...], dtype: np.dtype, fetch: Callable[[int, int], np.ndarray], options: ReadOptions
 ) -> Stored:
     """Check an array by its header. `fetch` takes the first two indices, and is not called here."""
-    if not ((len(shape) == 4 and shape[3] != 3) or (len(shape) == 5 and shape[4] in (1, 3, 4))):
+    if not (is_grey_shape(shape) or (len(shape) == 5 and 1 <= shape[4] <= 4)):
         raise InputError(f"the array has the shape {shape}; reshape it to (rows, columns, height, width, 3)")
     swapped = axis_order(options) == "column-first"
     rows, columns = (shape[1], shape[0]) if swapped else shape[:2]
@@ -29,7 +30,17 @@ def open_array(
     axes = "column, row" if swapped else "row, column"
     reason = "as the option order says" if options.order else "by convention"
     finding = f"The array's axes are ({axes}, y, x, channel), {reason}."
-    return Stored(geometry, samples, (finding, depth_finding), "alpha" if shape[4:] == (4,) else None)
+    findings = (finding, *_doubts(shape), depth_finding)
+    return Stored(geometry, samples, findings, "alpha" if shape[4:] in ((2,), (4,)) else None)
+
+
+def _doubts(shape: tuple[int, ...]) -> list[str]:
+    """What to say of a shape that fits another common order of axes as well."""
+    if len(shape) == 4 and shape[1] == 3:
+        return ["It is read as grey views; if its axes are (view, channel, y, x), transpose and reshape it."]
+    if min(shape[:2]) > max(shape[2:4]):
+        return ["The grid is larger than a view; if its axes are (y, x, row, column, channel), transpose it."]
+    return []
 
 
 def _depth(dtype: np.dtype, given: int | None) -> tuple[int, str]:
