@@ -1,4 +1,5 @@
 import json
+import shutil
 import subprocess
 import sys
 
@@ -85,3 +86,18 @@ def test_encode_replaces_a_file_only_when_told_to(folder, existing):
     assert (folder / existing).read_bytes() == b"precious"
     lfbench_command(*arguments, "--overwrite", cwd=folder)
     assert (folder / existing).read_bytes() != b"precious"
+
+
+def views_of_a_run(folder, path):
+    (folder / "b.yaml").write_text(
+        f"scenes: {{a: {path}}}\nconditions: {{x: {{codec: x265, qp: 30}}}}\nmetrics: psnr-y"
+    )
+    lfbench_command("run", "b.yaml", "--out", "out", cwd=folder)
+    return csv_rows(folder / "out/per_view.csv")
+
+
+def test_a_run_notices_that_the_zip_around_its_scene_changed(folder):
+    for rows in (3, 2):
+        lfbench.write(lfbench.LightField(stamped().views[:rows]), folder / "stamped", overwrite=True)
+        shutil.make_archive(str(folder / "set"), "zip", folder, "stamped")
+        assert len(views_of_a_run(folder, "set.zip/stamped")) == rows * 5

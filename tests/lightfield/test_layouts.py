@@ -217,3 +217,27 @@ def test_a_grey_mat_with_confidence(tmp_path):
     field = read(tmp_path / "lf.mat")
     assert np.array_equal(field.views, array[..., [0, 0, 0]])
     assert np.allclose(field.confidence, array[..., 1] / 65535)
+
+
+@pytest.mark.parametrize("prefix", ["./", "/data/", "download\\scene\\"])
+def test_a_zip_reads_the_same_whichever_tool_named_its_members(tmp_path, prefix):
+    write(LightField(stamped(), row_positions=(0, 4, 5)), tmp_path / "scene")
+    with zipfile.ZipFile(tmp_path / "scene.zip", "w") as archive:
+        archive.writestr(prefix, b"")
+        for file in (tmp_path / "scene").iterdir():
+            archive.writestr(prefix + file.name, file.read_bytes())
+    field = read(tmp_path / "scene.zip")
+    assert np.array_equal(field.views, stamped())
+    assert field.row_positions == (0, 4, 5)
+
+
+def test_a_path_leads_into_a_zip_of_several_scenes(tmp_path):
+    save_views(tmp_path / "set/a", stamped())
+    write(LightField(noise()), tmp_path / "set/b/lf.npy")
+    archive = zipped(tmp_path / "set")
+    with pytest.raises(InputError, match="a, b; add one of them to the path"):
+        read(archive)
+    assert np.array_equal(read(f"{archive}/set/a").views, stamped())
+    assert np.array_equal(read(f"{archive}/set/b/lf.npy").views, noise())
+    with pytest.raises(InputError, match="no such file"):
+        read(f"{archive}/set/c")

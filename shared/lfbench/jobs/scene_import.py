@@ -1,6 +1,6 @@
 """Bringing a publisher's files into the store, once for as long as they stay unchanged."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -10,6 +10,7 @@ from lfbench.jobs.keys import content_key
 from lfbench.jobs.records import Frozen, StoredField
 from lfbench.jobs.store import Store, load, save
 from lfbench.lightfield.geometry import Geometry
+from lfbench.lightfield.layouts.files import enclosing_archive
 
 if TYPE_CHECKING:
     from lfbench.lightfield.reading import OpenedField
@@ -68,7 +69,10 @@ def _open(path: Path, options: Mapping[str, Any]) -> "OpenedField":
 
 def _signature(path: Path) -> object:
     """What changes when the scene's files do. The change time cannot be set back, as the modification time can."""
-    if path.is_dir():
+    files: Iterable[Path]
+    if archive := enclosing_archive(path):
+        files = [archive]
+    elif path.is_dir():
         files = _files_below(path, _MAX_DEPTH)
     else:
         files = (beside for beside in _files_below(path.parent, 1) if beside.name.startswith(path.stem))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from lfbench.errors import InputError
-from lfbench.lightfield.layouts.files import File, decoding, entries, listed, open_archive, suffix
+from lfbench.lightfield.layouts.files import File, decoding, enclosing_archive, entries, listed, open_archive, suffix
 from lfbench.lightfield.layouts.images import IMAGE_SUFFIXES
 from lfbench.lightfield.layouts.names import candidates, families, is_auxiliary
 from lfbench.lightfield.layouts.pgx import holds_pgx
@@ -18,15 +18,15 @@ _MAX_WRAPPERS = 16
 def locate(path: Path, options: ReadOptions) -> tuple[File, Layout]:
     """The folder or the file to read, and its layout."""
     with decoding():
-        if path.is_dir():
-            return _search(path, options)
-        if not path.is_file():
+        archive = enclosing_archive(path)
+        target: File = open_archive(archive).joinpath(*path.relative_to(archive).parts or ("",)) if archive else path
+        if target.is_dir():
+            return _search(target, options)
+        if not target.is_file():
             raise InputError("there is no such file or folder; check the path")
-    if suffix(path) == ".zip":
-        return _search(open_archive(path), options)
     if options.pattern:
         raise InputError("pattern picks files from a folder or a zip, and this is one file; leave the option out")
-    return path, _layout_of_file(path, options.layout)
+    return target, _layout_of_file(target, options.layout)
 
 
 def _layout_of_file(file: File, given: Layout | None) -> Layout:
@@ -64,7 +64,7 @@ def _search(folder: File, options: ReadOptions) -> tuple[File, Layout]:
     wanted = f"light field of the layout {options.layout}" if options.layout else "light field"
     wanted += f" that matches the pattern {options.pattern!r}" if options.pattern else ""
     if folders:
-        raise InputError(f"holds no {wanted}, but has the folders {listed(folders)}; name one of them, unpacked")
+        raise InputError(f"holds no {wanted}, but has the folders {listed(folders)}; add one of them to the path")
     remedy = f", or to take some of {listed(files)} as views {give('pattern', 'GLOB')}" if files else ""
     raise InputError(f"holds no {wanted}; check the path{remedy}")
 

@@ -1,5 +1,6 @@
 """Files in a folder or in a zip archive, handled alike."""
 
+import re
 import shutil
 import tempfile
 import zipfile
@@ -13,6 +14,7 @@ from lfbench.errors import InputError
 File = Path | zipfile.Path
 
 MAX_TEXT_BYTES = 2**22
+_ROOT_PREFIX = re.compile(r"^(\.?/)+")
 _LITTER = ("__macosx", "thumbs.db", "desktop.ini")
 
 
@@ -30,6 +32,11 @@ def decoding() -> Iterator[None]:
         raise InputError(f"is truncated, damaged or of another format ({cause}); get a sound copy") from error
 
 
+def enclosing_archive(path: Path) -> Path | None:
+    """The zip file that `path` is, or leads into as scenes.zip/bikes does."""
+    return next((file for file in (path, *path.parents) if suffix(file) == ".zip" and file.is_file()), None)
+
+
 def open_archive(path: Path) -> zipfile.Path:
     """The root of a zip archive. Nothing is unpacked."""
     with decoding():
@@ -38,6 +45,10 @@ def open_archive(path: Path) -> zipfile.Path:
         # zipfile puts no bound on how far a block of bzip2 or LZMA expands.
         if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) or member.flag_bits & 1:
             raise InputError(f"{member.filename} is encrypted, or compressed by other than deflate; unpack the archive")
+        # Windows PowerShell parts folders with backslashes, and bsdtar starts every name with "./".
+        member.filename = _ROOT_PREFIX.sub("", member.filename.replace("\\", "/"))
+    archive.filelist = [member for member in archive.infolist() if member.filename]
+    archive.NameToInfo = {member.filename: member for member in archive.infolist()}
     return zipfile.Path(archive)
 
 
