@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 import typer
 
+from lfbench.errors import unknown
+
 Source = Annotated[Path, typer.Argument(metavar="LF", help="A light field: a folder, zip, .mat, .npy, mosaic or .yuv.")]
 Destination = Annotated[Path, typer.Argument(metavar="OUT", help="A folder, or a .npy file.")]
 OutputLayout = Annotated[str | None, typer.Option("--to", help="The layout to write: ppm (JPEG Pleno), png or npy.")]
@@ -56,7 +58,10 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def key_values(pairs: list[str] | None, option: str) -> dict[str, str]:
-    """The values of an option that is repeated as KEY=VALUE."""
+    """The reading options that are given by repeating `option` with KEY=VALUE."""
     if any("=" not in pair for pair in pairs or ()):
         raise typer.BadParameter("expected KEY=VALUE", param_hint=option)
-    return {key.replace("-", "_"): value for key, _, value in (pair.partition("=") for pair in pairs or ())}
+    given = {key.replace("-", "_"): value for key, _, value in (pair.partition("=") for pair in pairs or ())}
+    if strays := [key for key in given if key not in READ_OPTIONS]:
+        raise unknown(f"key of {option}", strays[0], READ_OPTIONS)
+    return given

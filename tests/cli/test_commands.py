@@ -68,6 +68,7 @@ def test_score_takes_options_for_one_side(folder):
         ("synthesize stamped out", "step"),
         ("score stamped stamped --pooling worst:0", "pooling"),
         ("score stamped stamped --dist views=1x1", "must be the same"),
+        ("score stamped stamped --ref path=other", "unknown key of --ref"),
         ("convert stamped stamped", "overwrite"),
     ],
 )
@@ -101,3 +102,8 @@ def test_a_run_notices_that_the_zip_around_its_scene_changed(folder):
         lfbench.write(lfbench.LightField(stamped().views[:rows]), folder / "stamped", overwrite=True)
         shutil.make_archive(str(folder / "set"), "zip", folder, "stamped")
         assert len(views_of_a_run(folder, "set.zip/stamped")) == rows * 5
+
+
+def test_a_run_survives_a_stray_file_whose_name_is_not_utf8(folder):
+    (folder / "stamped" / os.fsdecode(b"r\xe9sum\xe9.txt")).touch()
+    assert len(views_of_a_run(folder, "stamped")) == 15

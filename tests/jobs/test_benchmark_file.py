@@ -90,3 +90,14 @@ def test_a_fault_is_named_with_its_file(parsed, old, new, message):
 def test_what_is_no_benchmark_file_is_refused(parsed, content, message):
     with pytest.raises(InputError, match=message):
         parsed(content)
+
+
+@pytest.mark.parametrize("text", ["scenes: {? [[a]] : b}", 'scenes: "\\U99999999"', "%YAML 1.5\n---\nscenes: a"])
+def test_yaml_that_trips_the_parser_is_bad_input(parsed, text):
+    with pytest.raises(InputError, match="not valid YAML"):
+        parsed(text)
+
+
+def test_a_windows_path_in_double_quotes_gets_its_remedy(parsed):
+    with pytest.raises(InputError, match=r"line 1: .*single quotes"):
+        parsed('scenes: {a: "C:\\Users\\data"}')

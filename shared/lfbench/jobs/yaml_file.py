@@ -11,6 +11,10 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from lfbench.errors import InputError, about, invalid
 
 MAX_BYTES = 2**20
+_REMEDIES = {
+    "'\\t'": "indent with spaces, not tabs",
+    "escape": "put a path with backslashes in single quotes",
+}
 
 Model = TypeVar("Model", bound=BaseModel)
 
@@ -46,9 +50,12 @@ def _parse(content: bytes) -> object:
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = str(error.problem).split(" with value ")[0]
-        remedy = "; indent with spaces, not tabs" if "'\\t'" in problem else ""
+        remedy = next((f"; {remedy}" for sign, remedy in _REMEDIES.items() if sign in problem), "")
         raise InputError(f"{line}not valid YAML: {problem}{remedy}") from error
     except YAMLError as error:
         raise InputError(f"not text that YAML allows ({str(error).splitlines()[0]}); save it as UTF-8") from error
     except RecursionError as error:
         raise InputError("nested too deeply to be read") from error
+    except (AssertionError, OverflowError, TypeError, ValueError) as error:
+        # The library lets these out for a list inside a key, an escape past Unicode or an unknown %YAML version.
+        raise InputError(f"not valid YAML: {error}") from error

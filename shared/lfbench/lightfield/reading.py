@@ -59,7 +59,9 @@ class OpenedField:
         whole = LazyViews(stored.geometry, self._rgb, weights.fetch, stored.camera)
         self._views, cropping = crop(whole, options.views, options.window)
         self.layout = layout
-        self.findings: tuple[str, ...] = (*stored.findings, *_caveats(stored), weights.finding, *cropping)
+        findings = (*stored.findings, *_caveats(stored), weights.finding, *cropping)
+        # They quote file names, whose bytes need not be UTF-8, and end up in JSON.
+        self.findings = tuple(finding.encode(errors="backslashreplace").decode() for finding in findings)
 
     def __repr__(self) -> str:
         return f"<OpenedField {self._source}: {self.geometry}>"
