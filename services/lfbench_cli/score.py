@@ -33,6 +33,12 @@ def score(
     first.require_known_depth()
     second.require_known_depth()
     scores = scoring.score(first, second, ids, pooling)
+    places = [(side.geometry.row_positions, side.geometry.column_positions) for side in (first, second)]
+    if places[0] != places[1]:
+        where = ", and those of DIST at ".join(
+            f"rows {list(rows)}, columns {list(columns)}" for rows, columns in places
+        )
+        typer.echo(f"warning: views are paired in order, but those of REF lie at {where}", err=True)
     if as_json:
         print_json(
             {

@@ -107,3 +107,9 @@ def test_a_run_notices_that_the_zip_around_its_scene_changed(folder):
 def test_a_run_survives_a_stray_file_whose_name_is_not_utf8(folder):
     (folder / "stamped" / os.fsdecode(b"r\xe9sum\xe9.txt")).touch()
     assert len(views_of_a_run(folder, "stamped")) == 15
+
+
+def test_score_warns_when_paired_views_lie_at_different_places(folder):
+    lfbench.write(stamped().subsample(2), folder / "sparse")
+    done = lfbench_command("score", "stamped", "sparse", "--ref", "views=2x3", "--metrics", "psnr-y", cwd=folder)
+    assert "DIST at rows [0, 2], columns [0, 2, 4]" in done.stderr
