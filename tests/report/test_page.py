@@ -77,3 +77,12 @@ def test_a_chart_can_be_saved(page, kind, start):
     with page.expect_download() as saving:
         page.locator(f'[data-title="Save as {kind}"]').first.click(force=True)
     assert saving.value.path().read_bytes().startswith(start)
+
+
+def test_a_long_legend_lies_under_the_curves_and_within_the_chart(page):
+    chart = page.locator("[data-curves] > div").first
+    whole, title, legend = (part.bounding_box() for part in (chart, chart.locator(".xtitle"), chart.locator(".legend")))
+    assert chart.locator(".ytitle").bounding_box()["x"] < whole["x"] + 70
+    assert legend["y"] >= title["y"] + title["height"]
+    assert whole["x"] <= legend["x"] <= whole["x"] + whole["width"] - legend["width"]
+    assert legend["y"] + legend["height"] <= whole["y"] + whole["height"] + 1

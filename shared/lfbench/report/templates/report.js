@@ -53,17 +53,24 @@ function drawCurves(parent, scene, metric) {
     };
   });
   if (!traces.length) return;
-  const legendInside = { x: 0.98, xanchor: "right", y: metric.higher_is_better ? 0.03 : 0.97 };
+  const chart = parent.appendChild(document.createElement("div"));
+  // A legend that would cover the curves goes under them, and the chart grows by its height.
+  const crowded = traces.length > 3 || traces.some((trace) => trace.name.length > 16);
+  const below = crowded ? 20 * traces.length + 20 : 0;
+  chart.style.height = `${320 + below}px`;
+  const legend = crowded
+    ? { x: -0.15, xanchor: "left", y: -0.28, yanchor: "top" }
+    : { x: 0.98, xanchor: "right", y: metric.higher_is_better ? 0.03 : 0.97, bgcolor: "rgba(255,255,255,0.7)" };
   const layout = {
     font: FONT,
     title: { text: text(scene), font: { size: 13 } },
-    margin: { l: 70, r: 15, t: 35, b: 55 },
+    margin: { l: 70, r: 15, t: 35, b: 55 + below, autoexpand: !crowded },
     showlegend: true,
-    legend: traces.length > 5 ? {} : { ...legendInside, bgcolor: "rgba(255,255,255,0.7)" },
+    legend,
     xaxis: { ...AXIS, title: { text: "Rate (bpp)" }, type: "log", ...rateTicks(traces.flatMap((trace) => trace.x)) },
     yaxis: { ...AXIS, title: { text: label(metric) }, automargin: true },
   };
-  Plotly.newPlot(parent.appendChild(document.createElement("div")), traces, layout, config(`${scene} ${metric.id}`));
+  Plotly.newPlot(chart, traces, layout, config(`${scene} ${metric.id}`));
 }
 
 function drawMaps(element, scene, metric) {
