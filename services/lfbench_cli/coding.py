@@ -53,6 +53,12 @@ def encode(
         typer.echo(
             f"{out}: {encoding.bytes} bytes, {encoding.bpp:.5g} bpp of {rows}x{columns} views\n{encoding.encoder}"
         )
+    if source.geometry.is_sparse:
+        typer.echo(
+            f"warning: {path} is sparse, so the rate counts the views between its own; "
+            "lfbench run counts only the views that a scene holds",
+            err=True,
+        )
     if encoding.note:
         typer.echo(f"warning: {encoding.note}", err=True)
 

@@ -114,3 +114,8 @@ def test_score_warns_when_paired_views_lie_at_different_places(folder):
     lfbench.write(stamped().subsample(2), folder / "sparse")
     done = lfbench_command("score", "stamped", "sparse", "--ref", "views=2x3", "--metrics", "psnr-y", cwd=folder)
     assert "DIST at rows [0, 2], columns [0, 2, 4]" in done.stderr
+
+
+def test_encode_warns_that_gaps_in_the_numbering_count_towards_the_rate(folder):
+    lfbench.write(stamped().subsample(2), folder / "sparse")
+    assert "is sparse" in lfbench_command("encode", "sparse", "a.hevc", "--qp", 30, cwd=folder).stderr
