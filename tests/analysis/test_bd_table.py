@@ -50,3 +50,8 @@ def test_averages_name_the_scenes_they_omit(values, expected):
 def test_importing_loads_no_numerical_library(module):
     check = f"import sys, {module}; assert not {{'numpy', 'scipy', 'pandas'}} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_a_metric_that_is_undefined_throughout_has_one_note_for_all_scenes():
+    table = points("a", "old") + points("a", "new") + points("b", "old", 3) + points("b", "new")
+    assert len({row.note for row in bd_rows(table, "old", ["ms-ssim"])}) == 1

@@ -70,6 +70,8 @@ def delta(anchor: Iterable[Point], test: Iterable[Point], higher_is_better: bool
 def _curve(role: str, points: Iterable[Point], notes: list[str]) -> _Curve:
     given = list(points)
     made = [(rate, quality) for rate, quality in given if not math.isnan(rate)]
+    if made and all(quality is None for _, quality in made):
+        raise _Undefined(f"this metric is missing from the whole {role} curve")
     rates, qualities = zip(*_distinct(role, made), strict=True)
     curve = _Curve([math.log(rate) for rate in rates], qualities)
     _check_monotonic(role, curve)
