@@ -1,6 +1,7 @@
 """A light field held as arrays."""
 
 from collections.abc import Iterable, Sequence
+from os import PathLike
 
 import numpy as np
 import psutil
@@ -109,6 +110,13 @@ class LightField:
     def subsample(self, step: int) -> "LightField":
         """The sparse field of every `step`-th row and column, and the borders."""
         return LightField.load(subsample(self, step))
+
+
+def as_field(given: Views | Pixels) -> Views:
+    """What a caller passed for a light field. A bare array is 8-bit views."""
+    if isinstance(given, str | PathLike):
+        raise InputError(f"{given}: this is a path; pass the light field that lfbench.read gives for it")
+    return LightField(given) if isinstance(given, np.ndarray) else given
 
 
 def is_grey_shape(shape: tuple[int, ...]) -> bool:

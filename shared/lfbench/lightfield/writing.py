@@ -12,21 +12,24 @@ import numpy as np
 from numpy.lib import format as npy_format
 
 from lfbench.errors import InputError, about, unknown
-from lfbench.lightfield.field import check_range
+from lfbench.lightfield.field import as_field, check_range
 from lfbench.lightfield.geometry import Geometry
 from lfbench.lightfield.layouts.images import IMAGE_SUFFIXES
 from lfbench.lightfield.layouts.sidecar import CONFIDENCE, SIDECAR, VERSION, Sidecar, companion_name
 from lfbench.lightfield.layouts.staging import staged_array, staged_folder
 from lfbench.lightfield.options import give
-from lfbench.lightfield.views import Camera, PlacedView, Views, each_view
+from lfbench.lightfield.views import Camera, Pixels, PlacedView, Views, each_view
 from lfbench.threads import thread_map
 
 WRITABLE_LAYOUTS = ("ppm", "png", "npy")
 _UNWRITABLE_SUFFIXES = (".mat", ".zip", ".yuv", ".pgx", ".npz", ".h5", *IMAGE_SUFFIXES)
 
 
-def write(field: Views, path: str | PathLike[str], layout: str | None = None, *, overwrite: bool = False) -> None:
+def write(
+    field: Views | Pixels, path: str | PathLike[str], layout: str | None = None, *, overwrite: bool = False
+) -> None:
     """Write `field` so that `read` gives it back exactly. The layout is npy for a .npy path, and else ppm."""
+    field = as_field(field)
     weights = ((index, np.asarray(field.view_confidence(*index))) for index in field.geometry.indices())
     confidence = weights if field.has_confidence else None
     _write(field.geometry, each_view(field), confidence, field.camera, Path(path), layout, overwrite)

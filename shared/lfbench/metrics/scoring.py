@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lfbench.errors import InputError
-from lfbench.lightfield.field import LightField
+from lfbench.lightfield.field import as_field
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.views import Pixels, Views
 from lfbench.metrics.pair import View, ViewPair
@@ -33,7 +33,7 @@ def score(
     pooling: str = "mean",
 ) -> dict[str, Score]:
     """Compare two light fields of one shape, which may differ in bit depth. A bare array is 8-bit views."""
-    first, second = (LightField(side) if isinstance(side, np.ndarray) else side for side in (reference, distorted))
+    first, second = as_field(reference), as_field(distorted)
     ids = metric_ids(metrics if isinstance(metrics, str) else tuple(metrics))
     return score_stimuli(first, [(second, ids)], Pooling.parse(pooling))[0]
 

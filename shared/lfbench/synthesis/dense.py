@@ -5,18 +5,19 @@ from dataclasses import replace
 from itertools import chain
 
 from lfbench.errors import InputError
-from lfbench.lightfield.field import LightField
+from lfbench.lightfield.field import LightField, as_field
 from lfbench.lightfield.geometry import Geometry
-from lfbench.lightfield.views import LazyViews, PlacedView, Views, each_view
+from lfbench.lightfield.views import LazyViews, Pixels, PlacedView, Views, each_view
 from lfbench.synthesis.registry import SYNTHESISERS, Synthesiser
 
 
-def synthesize(sparse: Views, step: int | None = None, method: str = "flow") -> LightField:
+def synthesize(sparse: Views | Pixels, step: int | None = None, method: str = "flow") -> LightField:
     """The full grid that `sparse` spans, with the given views unchanged and the rest made by `method`.
 
     `step` says that the given views are that far apart: 4 takes 3x3 to 9x9. A field that knows its positions
-    needs none.
+    needs none. A bare array is 8-bit views.
     """
+    sparse = as_field(sparse)
     placed = with_step(sparse, step)
     return LightField.collect(dense_geometry(placed.geometry), dense_views(placed, method), sparse.camera)
 
