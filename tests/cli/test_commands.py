@@ -1,4 +1,6 @@
 import json
+import os
+import shutil
 import subprocess
 import sys
 
@@ -67,6 +69,7 @@ def test_score_takes_options_for_one_side(folder):
         ("synthesize stamped out", "step"),
         ("score stamped stamped --pooling worst:0", "pooling"),
         ("score stamped stamped --dist views=1x1", "must be the same"),
+        ("score stamped stamped --ref path=other", "unknown key of --ref"),
         ("convert stamped stamped", "overwrite"),
     ],
 )
@@ -75,3 +78,44 @@ def test_bad_input_exits_with_2_and_one_message(folder, arguments, message):
     assert message in done.stderr
     assert (done.stdout, done.stderr.count("\n")) == ("", 1)
     assert [path.name for path in folder.iterdir()] == ["stamped"]
+
+
+@pytest.mark.parametrize("existing", ["results", "results.json"])
+def test_encode_replaces_a_file_only_when_told_to(folder, existing):
+    (folder / existing).write_bytes(b"precious")
+    arguments = ("encode", "stamped", "results", "--qp", 30)
+    assert "--overwrite" in lfbench_command(*arguments, status=2, cwd=folder).stderr
+    assert (folder / existing).read_bytes() == b"precious"
+    lfbench_command(*arguments, "--overwrite", cwd=folder)
+    assert (folder / existing).read_bytes() != b"precious"
+
+
+def views_of_a_run(folder, path):
+    (folder / "b.yaml").write_text(
+        f"scenes: {{a: {path}}}\nconditions: {{x: {{codec: x265, qp: 30}}}}\nmetrics: psnr-y"
+    )
+    lfbench_command("run", "b.yaml", "--out", "out", cwd=folder)
+    return csv_rows(folder / "out/per_view.csv")
+
+
+def test_a_run_notices_that_the_zip_around_its_scene_changed(folder):
+    for rows in (3, 2):
+        lfbench.write(lfbench.LightField(stamped().views[:rows]), folder / "stamped", overwrite=True)
+        shutil.make_archive(str(folder / "set"), "zip", folder, "stamped")
+        assert len(views_of_a_run(folder, "set.zip/stamped")) == rows * 5
+
+
+def test_a_run_survives_a_stray_file_whose_name_is_not_utf8(folder):
+    (folder / "stamped" / os.fsdecode(b"r\xe9sum\xe9.txt")).touch()
+    assert len(views_of_a_run(folder, "stamped")) == 15
+
+
+def test_score_warns_when_paired_views_lie_at_different_places(folder):
+    lfbench.write(stamped().subsample(2), folder / "sparse")
+    done = lfbench_command("score", "stamped", "sparse", "--ref", "views=2x3", "--metrics", "psnr-y", cwd=folder)
+    assert "DIST at rows [0, 2], columns [0, 2, 4]" in done.stderr
+
+
+def test_encode_warns_that_gaps_in_the_numbering_count_towards_the_rate(folder):
+    lfbench.write(stamped().subsample(2), folder / "sparse")
+    assert "is sparse" in lfbench_command("encode", "sparse", "a.hevc", "--qp", 30, cwd=folder).stderr
