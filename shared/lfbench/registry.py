@@ -1,10 +1,11 @@
 """Light descriptions of codecs, synthesisers and metrics, which list without importing their code."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from functools import cache
-from importlib.metadata import version
+from functools import cache, cached_property
+from importlib.metadata import EntryPoint, entry_points, version
 from pkgutil import resolve_name
-from typing import Any, Generic, TypeVar
+from typing import Any, TypeVar
 
 from lfbench.errors import InputError, unknown
 
@@ -41,12 +42,43 @@ class Spec:
 Entry = TypeVar("Entry", bound=Spec)
 
 
-class Registry(dict[str, Entry], Generic[Entry]):
-    """Specs by id. An unknown id is an InputError that lists the known ones."""
+class Registry(Mapping[str, Entry]):
+    """Specs by id: lfbench's own, and those that installed distributions name in the entry point `group`.
 
-    def __init__(self, kind: str, *specs: Entry) -> None:
-        super().__init__((spec.id, spec) for spec in specs)
+    An unknown id is an InputError that lists the known ones.
+    """
+
+    def __init__(self, kind: str, *specs: Entry, group: str) -> None:
         self.kind = kind
+        self._group = group
+        self._own = {spec.id: spec for spec in specs}
+        self._spec_type = type(specs[0])
 
-    def __missing__(self, name: str) -> Entry:
-        raise unknown(self.kind, name, self)
+    def __getitem__(self, name: str) -> Entry:
+        if name not in self:
+            raise unknown(self.kind, name, self)
+        return self._own.get(name) or self._load(self._offered[name])
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._own or name in self._offered
+
+    def __iter__(self) -> Iterator[str]:
+        return iter([*self._own, *self._offered])
+
+    def __len__(self) -> int:
+        return len(self._own) + len(self._offered)
+
+    @cached_property
+    def _offered(self) -> dict[str, EntryPoint]:
+        """None can take the place of one of lfbench's own, and none is imported until it is asked for."""
+        return {point.name: point for point in entry_points(group=self._group) if point.name not in self._own}
+
+    def _load(self, point: EntryPoint) -> Entry:
+        subject = f"the {self.kind} {point.name!r}, which the entry point {point.value} offers,"
+        try:
+            spec = point.load()
+        except Exception as error:
+            raise InputError(f"{subject} cannot be loaded ({error!r}); install it again") from error
+        if not isinstance(spec, self._spec_type) or spec.id != point.name:
+            raise InputError(f"{subject} must be a {self._spec_type.__name__} with that id")
+        return spec

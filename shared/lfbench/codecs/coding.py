@@ -1,77 +1,85 @@
 """Encoding by a recipe and decoding again, as two steps that share nothing but the bitstream and its geometry."""
 
-import hashlib
-import time
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from lfbench.atomic import move_into_place
 from lfbench.codecs.contract import Codec
-from lfbench.codecs.encoding import Encoding
+from lfbench.codecs.encoding import Encoding, file_sha256
 from lfbench.codecs.rate_search import search
 from lfbench.codecs.recipe import TARGET, Recipe
-from lfbench.codecs.registry import Knob
+from lfbench.codecs.usage import Usage, measured
 from lfbench.errors import InputError
 from lfbench.lightfield.colour import PLANE_DEPTH
 from lfbench.lightfield.geometry import Geometry
 from lfbench.lightfield.views import PlacedView, Views
 
 
-def encode(field: Views, recipe: Recipe, bitstream: Path) -> Encoding:
-    """Write `bitstream`. A target rate that cannot be met gives the nearest rate, and says so."""
-    codec = _codec(recipe)
-    control = replace(recipe.spec.rate_control, tolerance=recipe.tolerance or recipe.spec.rate_control.tolerance)
-    rows, columns = field.geometry.full_grid
-    bytes_per_bpp = rows * columns * field.geometry.height * field.geometry.width / 8
+def encode(field: Views, recipe: Recipe, bitstream: Path, codec: Codec | None = None) -> Encoding:
+    """Write `bitstream`. A target rate that cannot be met gives the nearest rate, and says so.
+
+    `codec` is for a recipe that the registry cannot supply one for.
+    """
+    codec = codec or _codec(recipe)
+    control = replace(recipe.spec.rate_control, tolerance=recipe.allowed_miss)
     knob = control.knob if recipe.control == TARGET else recipe.spec.knob(recipe.control)
-    seconds: dict[float, float] = {}
+    usages: dict[float, Usage] = {}
     bitstream.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", suffix=".partial", dir=bitstream.parent) as folder:
 
         def encoded_size(value: float) -> int:
-            start = time.perf_counter()
-            codec.encode(field, knob.name, value, Path(folder, str(value)))
-            seconds[value] = time.perf_counter() - start
+            reported, own = measured(lambda: codec.encode(field, knob.name, value, Path(folder, str(value))))
+            usages[value] = reported or own
             return Path(folder, str(value)).stat().st_size
 
         if recipe.control == TARGET:
-            target = recipe.value * bytes_per_bpp
+            target = recipe.value * _bytes_per_bpp(field.geometry)
             sizes = search(encoded_size, target, control)
             value = min(sizes, key=lambda tried: abs(sizes[tried] - target))
-            size, met = sizes[value], abs(sizes[value] / target - 1) <= control.tolerance
         else:
-            value, size, met = recipe.value, encoded_size(recipe.value), None
+            encoded_size(value := recipe.value)
         move_into_place(Path(folder, str(value)), bitstream)
+    at_limit = ", the end of its range" if value in (knob.finest, knob.coarsest) else ""
     return Encoding(
-        bytes=size,
-        bpp=size / bytes_per_bpp,
-        sha256=file_sha256(bitstream),
+        **_counted(
+            bitstream, recipe, field.geometry, "unreachable: the nearest", f", at {knob.name} {value:g}{at_limit}"
+        ),
+        **usages[value].model_dump(),
         knob=knob.name,
         value=value,
-        target_met=met,
-        note=_missed(recipe.value, size / bytes_per_bpp, knob, value) if met is False else "",
-        encodes=len(seconds),
-        seconds=seconds[value],
+        encodes=len(usages),
         encoder=codec.describe(knob.name, value),
     )
 
 
-def decode(bitstream: Path, recipe: Recipe, coded: Geometry, sha256: str) -> tuple[Geometry, Iterator[PlacedView]]:
-    """The views of a field that had the geometry `coded`, with their own geometry.
+def accept(bitstream: Path, recipe: Recipe, coded: Geometry) -> Encoding:
+    """Count a bitstream that someone else made for the recipe's target rate."""
+    return Encoding(
+        **_counted(bitstream, recipe, coded, "missed: the bitstream", f"; send one within {recipe.allowed_miss:.1%}"),
+        knob=TARGET,
+        value=recipe.value,
+        encodes=0,
+        seconds=None,
+        encoder="the proponent's, which lfbench did not run",
+    )
 
-    They have 10 bits, or more if the source had: rounding to 8 again would cost 0.15 dB at 48 dB.
-    """
+
+def decode(
+    bitstream: Path, recipe: Recipe, coded: Geometry, sha256: str, codec: Codec | None = None
+) -> tuple[Geometry, Iterator[PlacedView]]:
+    """The views of a field that had the geometry `coded`, with their own geometry."""
     if file_sha256(bitstream) != sha256:
         raise InputError(f"{bitstream}: truncated or altered since it was encoded; delete it and encode again")
-    geometry = replace(coded, bit_depth=max(coded.bit_depth, PLANE_DEPTH))
-    return geometry, _codec(recipe).decode(bitstream, geometry)
+    geometry = decoded_geometry(coded)
+    return geometry, (codec or _codec(recipe)).decode(bitstream, geometry)
 
 
-def file_sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+def decoded_geometry(coded: Geometry) -> Geometry:
+    """Decoded views have 10 bits, or more if the source had: rounding to 8 again would cost 0.15 dB at 48 dB."""
+    return replace(coded, bit_depth=max(coded.bit_depth, PLANE_DEPTH))
 
 
 def _codec(recipe: Recipe) -> Codec:
@@ -79,9 +87,17 @@ def _codec(recipe: Recipe) -> Codec:
     return codec
 
 
-def _missed(target: float, reached: float, knob: Knob, value: float) -> str:
-    at_limit = ", the end of its range" if value in (knob.finest, knob.coarsest) else ""
-    return (
-        f"the target of {target:g} bpp is unreachable: the nearest is {reached:.4g} bpp "
-        f"({reached / target - 1:+.1%}), at {knob.name} {value:g}{at_limit}"
-    )
+def _bytes_per_bpp(coded: Geometry) -> float:
+    rows, columns = coded.full_grid
+    return rows * columns * coded.height * coded.width / 8
+
+
+def _counted(bitstream: Path, recipe: Recipe, coded: Geometry, verdict: str, detail: str) -> dict[str, Any]:
+    """The fields of an `Encoding` that follow from the file. `verdict` and `detail` word the note on a miss."""
+    size = bitstream.stat().st_size
+    bpp, met, note = size / _bytes_per_bpp(coded), None, ""
+    if recipe.control == TARGET:
+        miss = size / (recipe.value * _bytes_per_bpp(coded)) - 1
+        met = abs(miss) <= recipe.allowed_miss
+        note = "" if met else f"the target of {recipe.value:g} bpp is {verdict} is {bpp:.4g} bpp ({miss:+.1%}){detail}"
+    return {"bytes": size, "bpp": bpp, "sha256": file_sha256(bitstream), "target_met": met, "note": note}

@@ -1,5 +1,8 @@
 """What is known of a bitstream once it is written."""
 
+import hashlib
+from pathlib import Path
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -18,7 +21,14 @@ class Encoding(BaseModel):
     note: str
     """Why the target was missed."""
     encodes: int
-    seconds: float
-    """Wall time of the encode that was kept."""
+    seconds: float | None
+    """Wall time of the encode that was kept; None, as are the next two, for a bitstream that came ready."""
+    cpu_seconds: float | None = None
+    peak_memory_bytes: int | None = None
     encoder: str
     """The exact settings."""
+
+
+def file_sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -7,11 +7,10 @@ from typing import NamedTuple
 from lfbench.codecs.registry import RateControl
 
 MAX_ENCODES = 16
-_DECIMALS = 3
 
 
 class _Trial(NamedTuple):
-    value: float
+    position: float
     excess: float
     """log2 of size over target."""
 
@@ -24,29 +23,33 @@ def search(encoded_size: Callable[[float], int], target: float, control: RateCon
     """
     sizes: dict[float, int] = {}
     trials: list[_Trial] = []
-    low, high = sorted((control.knob.finest, control.knob.coarsest))
-    value = control.start
+    knob, value = control.knob, control.start
     while value not in sizes and len(sizes) < MAX_ENCODES:
         sizes[value] = encoded_size(value)
         if abs(sizes[value] / target - 1) <= control.tolerance:
             break
-        trials.append(_Trial(value, math.log2(max(sizes[value], 1) / target)))
-        value = round(min(max(_next_value(trials, control), low), high), 0 if control.knob.integer else _DECIMALS)
+        trials.append(_Trial(knob.position(value), math.log2(max(sizes[value], 1) / target)))
+        position = _next_position(trials, control)
+        value = knob.value_at(position)
+        if knob.integer and value in sizes:
+            # A guess that rounds back to a tried value says nothing of the whole number on its other side.
+            neighbour = value + math.copysign(1, position - knob.position(value))
+            value = sorted((knob.finest, neighbour, knob.coarsest))[1]
     return sizes
 
 
-def _next_value(trials: list[_Trial], control: RateControl) -> float:
+def _next_position(trials: list[_Trial], control: RateControl) -> float:
     last = trials[-1]
     halving = control.halving
     if len(trials) > 1:
         before = trials[-2]
-        measured = (before.excess - last.excess) / (last.value - before.value)
+        measured = (before.excess - last.excess) / (last.position - before.position)
         # Small streams are noisy, and flatten out near their headers' size: trust the slope only so far.
         halving /= min(max(measured * halving, 1 / 8), 4)
-    guess = last.value + halving * last.excess
+    guess = last.position + halving * last.excess
     across = [trial for trial in trials if (trial.excess > 0) != (last.excess > 0)]
     if not across:
         return guess
-    nearest = min(across, key=lambda trial: abs(trial.value - last.value))
-    inside = 0.02 < (guess - last.value) / (nearest.value - last.value) < 0.98
-    return guess if inside else (last.value + nearest.value) / 2
+    nearest = min(across, key=lambda trial: abs(trial.position - last.position))
+    inside = 0.02 < (guess - last.position) / (nearest.position - last.position) < 0.98
+    return guess if inside else (last.position + nearest.position) / 2

@@ -1,5 +1,6 @@
 """The codecs that lfbench knows. One entry here and one class that follows `Codec` add another."""
 
+import math
 from dataclasses import dataclass
 from typing import Annotated, Literal
 
@@ -18,6 +19,24 @@ class Knob:
     finest: float
     coarsest: float
     integer: bool = False
+    logarithmic: bool = False
+    """Whether equal ratios of it, rather than equal steps, change the rate alike."""
+
+    def position(self, value: float) -> float:
+        """`value` on the scale along which the logarithm of the rate is about linear."""
+        return math.log2(value) if self.logarithmic else value
+
+    def value_at(self, position: float) -> float:
+        """The inverse of `position`, kept within the range and rounded to the digits that matter."""
+        low, high = sorted((self.finest, self.coarsest))
+        position = min(max(position, self.position(low)), self.position(high))
+        value = 2.0**position if self.logarithmic else position
+        decimals = 4 - math.floor(math.log10(value if self.logarithmic else high - low))
+        return float(min(max(round(value, 0 if self.integer else decimals), low), high))
+
+    def part_way(self, share: float) -> float:
+        """The value at `share` of the way from finest to coarsest."""
+        return self.value_at((1 - share) * self.position(self.finest) + share * self.position(self.coarsest))
 
     def checked(self, value: float) -> float:
         low, high = sorted((self.finest, self.coarsest))
@@ -34,7 +53,7 @@ class RateControl:
     knob: Knob
     start: float
     halving: float
-    """Roughly the turn of the knob that halves the rate."""
+    """Roughly the turn of the knob's position that halves the rate."""
     tolerance: float
 
 
@@ -81,4 +100,5 @@ CODECS = Registry(
         rate_control=RateControl(_CRF, start=20, halving=4.0, tolerance=0.02),
         suffix=".hevc",
     ),
+    group="lfbench.codecs",
 )

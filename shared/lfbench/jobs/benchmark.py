@@ -62,5 +62,5 @@ class Benchmark(BaseModel):
                     if scene not in self.scenes:
                         raise unknown("scene", scene, self.scenes)
                     with about(f"on the scene {scene}"):
-                        condition.recipes(self.scenes[scene].bpp)
+                        condition.rates(self.scenes[scene].bpp)
         return self

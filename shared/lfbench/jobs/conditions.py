@@ -1,5 +1,6 @@
 """Conditions: how a scene is coded, at which rates, and how a sparse grid is filled."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Self
 
 from pydantic import (
@@ -15,7 +16,9 @@ from pydantic import (
     model_validator,
 )
 
-from lfbench.codecs.recipe import MAX_BPP, TARGET, Recipe
+from lfbench.codecs.external.manifest import QUALITY
+from lfbench.codecs.external.packaged import Packaged
+from lfbench.codecs.recipe import MAX_BPP, TARGET, Recipe, check_target
 from lfbench.codecs.registry import CODECS
 from lfbench.errors import InputError, invalid
 from lfbench.synthesis.registry import SYNTHESISERS
@@ -57,7 +60,9 @@ class Condition(BaseModel):
 
     model_config = ConfigDict(frozen=True, extra="allow")
 
-    codec: Id
+    codec: Id | None = None
+    package: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4096)] | None = None
+    """A proponent's codec, in place of `codec`: a path in a benchmark file, and a digest over HTTP."""
     step: int = Field(default=1, ge=1)
     synthesis: Id | None = None
     tolerance: Tolerance | None = None
@@ -65,11 +70,20 @@ class Condition(BaseModel):
 
     @model_validator(mode="after")
     def _check(self) -> Self:
+        if (self.codec is None) == (self.package is None):
+            raise InputError("give either codec, such as x265, or package")
         if self.synthesis and self.step == 1:
             raise InputError("synthesis needs a sparse grid; add a step of 2 or more")
         if self.method:
             _ = SYNTHESISERS[self.method]
-        self.recipes(ladder=(1.0,))
+        control, values = self.rates(ladder=(1.0,))
+        if self.codec:
+            self.recipes(ladder=(1.0,))
+        elif self._settings:
+            raise InputError(f"{min(self._settings)}: unknown key; a package takes {' or '.join(self._controls)}")
+        elif control == TARGET:
+            for value in values:
+                check_target(value)
         return self
 
     @property
@@ -77,17 +91,33 @@ class Condition(BaseModel):
         """The synthesis method, if the grid is sparse."""
         return (self.synthesis or "flow") if self.step > 1 else None
 
-    def recipes(self, ladder: tuple[float, ...] | None) -> list[Recipe]:
-        """One for each rate. A condition without rates takes the scene's `ladder` of target rates."""
-        settings: dict[str, Any] = dict(self.model_extra or {})
-        controls = [*(knob.name for knob in CODECS[self.codec].knobs), TARGET]
+    def rates(self, ladder: tuple[float, ...] | None) -> tuple[str, tuple[float, ...]]:
+        """The control and its values. A condition without rates takes the scene's `ladder` of target rates."""
+        given, controls = self.model_extra or {}, self._controls
         try:
-            rates = _rate_lists.validate_python({name: settings.pop(name) for name in controls if name in settings})
+            rates = _rate_lists.validate_python({name: given[name] for name in controls if name in given})
         except ValidationError as error:
             raise invalid(error) from error
         if len(rates) > 1:
             raise InputError(f"both {' and '.join(rates)} are given; keep one")
         if not rates and not ladder:
             raise InputError(f"no rates; give the condition one of {', '.join(controls)}, or give the scene a bpp list")
-        control, values = rates.popitem() if rates else (TARGET, ladder or ())
-        return [Recipe.checked(self.codec, settings, control, value, self.tolerance) for value in values]
+        return rates.popitem() if rates else (TARGET, ladder or ())
+
+    def recipes(
+        self, ladder: tuple[float, ...] | None, part: Callable[[float], Packaged] | None = None
+    ) -> list[Recipe]:
+        """One for each rate. A condition that names a package needs `part`, which gives its part for a rate."""
+        control, values = self.rates(ladder)
+        return [
+            Recipe.checked(part(value) if part else str(self.codec), self._settings, control, value, self.tolerance)
+            for value in values
+        ]
+
+    @property
+    def _controls(self) -> list[str]:
+        return [*(knob.name for knob in CODECS[self.codec].knobs), TARGET] if self.codec else [QUALITY, TARGET]
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        return {name: value for name, value in (self.model_extra or {}).items() if name not in self._controls}

@@ -13,4 +13,6 @@ def effort(batch: Batch, stimulus: Stimulus, stage: Kind) -> float:
     geometry = batch.scene.field.geometry
     pixels = (subsampled(geometry, stimulus.step) if stage in ("encode", "decode") else geometry).pixels
     repeats = _ENCODES_A_SEARCH if stage == "encode" and stimulus.recipe.control == TARGET else 1
+    if stage == "encode" and stimulus.recipe.packaged and stimulus.recipe.packaged.bitstream:
+        repeats = 0
     return pixels * repeats * _COST_A_PIXEL[stage]

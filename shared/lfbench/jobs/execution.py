@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from lfbench import __version__
+from lfbench.codecs.fault import CodecFault
 from lfbench.errors import InputError
 from lfbench.jobs.messages import Job
 from lfbench.jobs.records import Failure, Outcome, Record, record_name
@@ -26,6 +27,8 @@ def execute(job: Job, store: Store, handlers: Handlers) -> Failure | None:
         outcome = handlers[job.kind](job, store)
         record = Record(outcome=outcome, seconds=time.perf_counter() - start, versions=_versions())
         save(store, record_name(job.key), record)
+    except CodecFault as fault:
+        return Failure(kind=job.kind, cause=str(fault), log=fault.log)
     except Exception as error:
         cause = str(error) if isinstance(error, InputError) else f"{type(error).__name__}: {error}"
         return Failure(kind=job.kind, cause=cause, log=traceback.format_exc())

@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from lfbench.codecs.external.packaged import Promise
 from lfbench.codecs.recipe import Recipe
 from lfbench.jobs.keys import content_key
 from lfbench.jobs.records import Frozen, StoredField
@@ -38,6 +39,7 @@ class DecodeJob(_Job):
     """Of the field that was coded."""
     recipe: Recipe
     variant: str
+    promise: Promise = Promise()
 
 
 class InterpolateJob(_Job):

@@ -1,10 +1,14 @@
 """The stimuli that a benchmark asks for, in batches that advance independently of each other."""
 
 from collections.abc import Mapping
+from functools import partial
+from types import MappingProxyType
 
-from lfbench.codecs.recipe import Recipe
-from lfbench.errors import InputError
+from lfbench.codecs.external.manifest import Form
+from lfbench.codecs.recipe import TARGET, Recipe
+from lfbench.errors import InputError, about
 from lfbench.jobs.conditions import Condition
+from lfbench.jobs.packages import Package, PackageInfo
 from lfbench.jobs.records import Frozen, StoredField
 from lfbench.lightfield.geometry import Geometry, Index, kept_indices
 from lfbench.synthesis.registry import SYNTHESISERS
@@ -18,6 +22,7 @@ class Stimulus(Frozen):
     recipe: Recipe
     step: int
     synthesis: str | None
+    package: PackageInfo | None = None
 
     @property
     def id(self) -> str:
@@ -35,6 +40,8 @@ class PlannedScene(Frozen):
     """What the reader concluded about its files."""
     ladder: tuple[float, ...] | None = None
     """Target rates for the conditions that have none of their own."""
+    hidden: bool = False
+    """Whether proponents may not see it."""
 
 
 class Batch(Frozen):
@@ -69,13 +76,15 @@ def make_plan(
     anchor: str | None,
     metrics: tuple[str, ...],
     pooling: str,
+    packages: Mapping[str, Package] = MappingProxyType({}),
 ) -> Plan:
+    """`packages` holds what the conditions name under `package`."""
     batches = []
     for scene in scenes:
         stimuli = [
-            Stimulus(condition=name, recipe=recipe, step=condition.step, synthesis=condition.method)
+            stimulus
             for name, condition in _applying(conditions, scene.name).items()
-            for recipe in condition.recipes(scene.ladder)
+            for stimulus in _stimuli(name, condition, scene, packages)
         ]
         steps = {stimulus.step for stimulus in stimuli} - {1}
         view = _pictured(scene.field.geometry.rows, steps), _pictured(scene.field.geometry.columns, steps)
@@ -84,6 +93,34 @@ def make_plan(
             for start in range(0, len(stimuli), BATCH_SIZE)
         ]
     return Plan(batches=tuple(batches), anchor=anchor or next(iter(conditions)), metrics=metrics, pooling=pooling)
+
+
+def _stimuli(name: str, condition: Condition, scene: PlannedScene, packages: Mapping[str, Package]) -> list[Stimulus]:
+    with about(f"conditions.{name}"):
+        package = _package(condition, scene, packages) if condition.package else None
+        part = partial(package.part_for, scene.name, step=condition.step) if package else None
+        recipes = condition.recipes(scene.ladder, part)
+    info = package.info if package else None
+    return [
+        Stimulus(condition=name, recipe=recipe, step=condition.step, synthesis=condition.method, package=info)
+        for recipe in recipes
+    ]
+
+
+def _package(condition: Condition, scene: PlannedScene, packages: Mapping[str, Package]) -> Package:
+    """The condition's package, if it can code this scene as the condition asks."""
+    if condition.package not in packages:
+        raise InputError(f"there is no package {condition.package!r}; upload it first")
+    package = packages[condition.package]
+    if package.form != Form.ENCODER_AND_DECODER:
+        if scene.hidden:
+            raise InputError(
+                f"the scene {scene.name} is hidden, so it takes an encoder and a decoder, not "
+                f"{package.form.description}; send an encoder, or list the scenes that the condition applies to"
+            )
+        if condition.rates(scene.ladder)[0] != TARGET:
+            raise InputError(f"a package of {package.form.description} has no quality to set; give target rates as bpp")
+    return package
 
 
 def _applying(conditions: Mapping[str, Condition], scene: str) -> dict[str, Condition]:

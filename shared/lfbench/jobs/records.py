@@ -3,6 +3,8 @@
 from pydantic import BaseModel, ConfigDict
 
 from lfbench.codecs.encoding import Encoding
+from lfbench.codecs.external.packaged import Packaged, Promise
+from lfbench.codecs.usage import Usage
 from lfbench.jobs.keys import content_key
 from lfbench.lightfield.geometry import Geometry, Index
 
@@ -29,6 +31,12 @@ class Outcome(Frozen):
 
     field: StoredField | None = None
     encoding: Encoding | None = None
+    promise: Promise = Promise()
+    """Of an encode."""
+    usage: Usage | None = None
+    """Of a decode, if a decoder ran."""
+    log: str = ""
+    """The end of what a proponent's program printed."""
 
     @property
     def names(self) -> list[str]:
@@ -72,6 +80,15 @@ def record_name(key: str) -> str:
 
 def bitstream_name(sha256: str) -> str:
     return f"bitstreams/{sha256}"
+
+
+def bundle_name(digest: str) -> str:
+    return f"packages/{digest}"
+
+
+def packaged_names(packaged: Packaged) -> list[str]:
+    bundles = [bundle_name(digest) for digest in (packaged.code, packaged.views) if digest]
+    return [*bundles, bitstream_name(packaged.bitstream)] if packaged.bitstream else bundles
 
 
 def score_name(reference: StoredField, distorted: StoredField, variant: str) -> str:

@@ -5,7 +5,16 @@ from dataclasses import dataclass, field
 
 from lfbench.jobs.messages import DecodeJob, EncodeJob, InterpolateJob, Job, Kind, Missing, ScoreJob
 from lfbench.jobs.plan import Batch, Stimulus
-from lfbench.jobs.records import Failure, Record, StoredField, StoredScore, pictures_name, record_name, score_name
+from lfbench.jobs.records import (
+    Failure,
+    Record,
+    StoredField,
+    StoredScore,
+    packaged_names,
+    pictures_name,
+    record_name,
+    score_name,
+)
 from lfbench.jobs.store import Store, load
 from lfbench.lightfield.geometry import subsampled
 from lfbench.metrics.registry import METRICS
@@ -70,6 +79,7 @@ def _follow(standing: Standing, scene: StoredField, store: Store) -> None:
     """Go down a stimulus's chain of jobs, each named by the outputs before it, to the first that is not finished."""
     stimulus = standing.stimulus
     recipe, variant = stimulus.recipe, stimulus.recipe.spec.variant
+    standing.names.update(packaged_names(recipe.packaged) if recipe.packaged else ())
     job: Job | None = EncodeJob(scene=scene, step=stimulus.step, recipe=recipe, variant=variant)
     while job and (record := finished(job, store)):
         standing.records[job.kind] = record
@@ -77,7 +87,13 @@ def _follow(standing: Standing, scene: StoredField, store: Store) -> None:
         encoding, made = record.outcome.encoding, record.outcome.field
         if encoding:
             geometry = subsampled(scene.geometry, stimulus.step)
-            job = DecodeJob(bitstream=encoding.sha256, geometry=geometry, recipe=recipe, variant=variant)
+            job = DecodeJob(
+                bitstream=encoding.sha256,
+                geometry=geometry,
+                recipe=recipe,
+                variant=variant,
+                promise=record.outcome.promise,
+            )
         elif made and stimulus.synthesis and job.kind == "decode":
             job = InterpolateJob(
                 sparse=made, method=stimulus.synthesis, variant=SYNTHESISERS[stimulus.synthesis].variant

@@ -56,6 +56,7 @@ METRICS = Registry(
         scale="similarity",
         min_side=161,
     ),
+    group="lfbench.metrics",
 )
 DEFAULT_METRICS = ("psnr-y", "psnr-yuv", "ssim", "ms-ssim")
 

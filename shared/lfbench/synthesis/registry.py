@@ -36,4 +36,5 @@ SYNTHESISERS = Registry(
         libraries=("numba", "numpy", "opencv-python-headless"),
         family="interpolation",
     ),
+    group="lfbench.synthesisers",
 )
