@@ -9,6 +9,7 @@ import typer
 from lfbench import __version__
 from lfbench.errors import InputError
 from lfbench_cli.bd import bd
+from lfbench_cli.check_codec import check_codec
 from lfbench_cli.coding import decode, encode
 from lfbench_cli.convert import convert
 from lfbench_cli.demo import demo
@@ -23,6 +24,7 @@ _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (demo, run, info, convert, encode, decode, synthesize, score, bd):
     app.command()(command)
+app.command()(check_codec)
 
 
 def _print_version(asked: bool) -> None:

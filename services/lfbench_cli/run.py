@@ -11,6 +11,8 @@ from lfbench_cli.printing import print_table
 if TYPE_CHECKING:
     from lfbench.report.results import Results
 
+_LOG_LINES = 15
+
 Cores = Annotated[int | None, typer.Option(min=1, help="Use at most this many cores. By default, all.")]
 
 
@@ -19,6 +21,10 @@ def run(
     out: Annotated[Path, typer.Option(help="The folder for the results. Run again with the same one to resume.")],
     store: Annotated[Path | None, typer.Option(help="The folder of finished jobs. By default, OUT/store.")] = None,
     cores: Cores = None,
+    sandbox: Annotated[
+        bool,
+        typer.Option("--sandbox", help="Run packaged codecs in the sandbox. Give it for any that is not your own."),
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
     """Run a benchmark file on this machine."""
@@ -27,7 +33,7 @@ def run(
 
     try:
         with limit_threads(min(cores or thread_count(), thread_count())):
-            results = run_benchmark(file, out, store or out / "store")
+            results = run_benchmark(file, out, store or out / "store", sandboxed=sandbox)
     except KeyboardInterrupt:
         typer.echo("Stopped. Finished jobs are kept, and the same command resumes.", err=True)
         raise typer.Exit(130) from None
@@ -37,6 +43,9 @@ def run(
         _print_results(results)
     for note in results.notes:
         typer.echo(f"warning: {note}", err=True)
+    # Failures with one cause mostly have one log, and a traceback of lfbench's own says nothing to a user.
+    for log in {row.failure.cause: row.failure.log for row in results.stimuli if row.failure and row.package}.values():
+        print_log(log)
     typer.echo(f"Report: {out / 'report.html'}", err=True)
     if failed := sum(row.failure is not None for row in results.stimuli):
         message = (
@@ -44,6 +53,12 @@ def run(
         )
         typer.echo(f"error: {message}", err=True)
         raise typer.Exit(1)
+
+
+def print_log(log: str) -> None:
+    """Its last lines, without the control characters by which a program could command the terminal."""
+    for line in log.strip().splitlines()[-_LOG_LINES:]:
+        typer.echo("  | " + "".join(letter if letter.isprintable() else " " for letter in line), err=True)
 
 
 def _print_results(results: "Results") -> None:
@@ -54,7 +69,8 @@ def _print_results(results: "Results") -> None:
     for row in results.stimuli:
         values = (row.values.get(metric) for metric in metrics)
         rate = f"{row.bpp:.5f}" if row.bpp else "failed"
-        rows.append((row.scene, row.stimulus, rate, *("n/a" if value is None else f"{value:.4f}" for value in values)))
+        name = row.stimulus if row.verified else f"{row.stimulus} (unverified)"
+        rows.append((row.scene, name, rate, *("n/a" if value is None else f"{value:.4f}" for value in values)))
     print_table(rows, text_columns=2)
     typer.echo()
     print_bd(results.bd, results.anchor)

@@ -4,8 +4,12 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import typer
+
 from lfbench.errors import InputError, about
 from lfbench.jobs.benchmark import Benchmark
+from lfbench.jobs.messages import Kind
+from lfbench.jobs.packages import Package, put_package
 from lfbench.jobs.plan import PlannedScene, check_steps, make_plan
 from lfbench.jobs.scene_import import SceneImport
 from lfbench.jobs.store import FolderStore
@@ -18,7 +22,7 @@ from lfbench_cli.local.scheduler import Scheduler
 from lfbench_cli.printing import with_progress
 
 
-def run_benchmark(file: Path, out: Path, store_folder: Path) -> Results:
+def run_benchmark(file: Path, out: Path, store_folder: Path, *, sandboxed: bool = True) -> Results:
     benchmark = read_yaml(file, Benchmark)
     if out.exists() and not out.is_dir():
         raise InputError(f"{out}: this is a file; give --out a folder")
@@ -28,13 +32,37 @@ def run_benchmark(file: Path, out: Path, store_folder: Path) -> Results:
     out.mkdir(parents=True, exist_ok=True)
     with store.held():
         with about(file):
+            packages = _packages(benchmark, file.parent, store)
             scenes = [_imported(name, scene, benchmark) for name, scene in imports.items()]
-        plan = make_plan(scenes, benchmark.conditions, benchmark.anchor, benchmark.metrics, benchmark.pooling)
-        scheduler = Scheduler(plan, store, RunProgress())
+            plan = make_plan(
+                scenes, benchmark.conditions, benchmark.anchor, benchmark.metrics, benchmark.pooling, packages
+            )
+        if not sandboxed and any(package.code for package in packages.values()):
+            typer.echo("Packages run with your rights; --sandbox confines them.", err=True)
+        scheduler = Scheduler(plan, store, RunProgress(), _handlers(sandboxed))
         scheduler.run()
         results = collect(plan, store, scheduler.failures)
         write_outputs(results, out)
     return results
+
+
+def _handlers(sandboxed: bool) -> dict[Kind, str]:
+    encoder = "lfbench_encoder.handlers:HANDLERS" if sandboxed else "lfbench_encoder.unconfined:HANDLERS"
+    return {
+        "encode": encoder,
+        "decode": encoder,
+        "interpolate": "lfbench_interpolator.handlers:HANDLERS",
+        "score": "lfbench_scorer.handlers:HANDLERS",
+    }
+
+
+def _packages(benchmark: Benchmark, folder: Path, store: FolderStore) -> dict[str, Package]:
+    packages = {}
+    for name, condition in benchmark.conditions.items():
+        if condition.package and condition.package not in packages:
+            with about(f"conditions.{name}: {condition.package}"):
+                packages[condition.package] = put_package(store, folder / Path(condition.package).expanduser())
+    return packages
 
 
 def _checked_scenes(benchmark: Benchmark, folder: Path, store: FolderStore) -> Iterator[tuple[str, SceneImport]]:

@@ -3,7 +3,7 @@
 import multiprocessing
 import os
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from concurrent.futures import Future
 from contextlib import contextmanager
 from pkgutil import resolve_name
@@ -16,13 +16,6 @@ from lfbench.jobs.messages import Job, Kind
 from lfbench.jobs.records import Failure
 from lfbench.jobs.store import Store
 from lfbench.threads import limit_threads
-
-_SERVICES: dict[Kind, str] = {
-    "encode": "lfbench_encoder",
-    "decode": "lfbench_encoder",
-    "interpolate": "lfbench_interpolator",
-    "score": "lfbench_scorer",
-}
 
 
 @contextmanager
@@ -37,8 +30,10 @@ def worker_pool(size: int) -> Iterator[ProcessPool]:
         pool.join()
 
 
-def start(pool: ProcessPool, job: Job, store: Store, threads: int) -> Future[Failure | None]:
-    return pool.schedule(_work, args=[job, store, threads])
+def start(
+    pool: ProcessPool, job: Job, store: Store, threads: int, handlers: Mapping[Kind, str]
+) -> Future[Failure | None]:
+    return pool.schedule(_work, args=[job, store, threads, handlers[job.kind]])
 
 
 def failure_of(job: Job, ended: Future[Failure | None]) -> Failure | None:
@@ -49,9 +44,9 @@ def failure_of(job: Job, ended: Future[Failure | None]) -> Failure | None:
         return Failure(kind=job.kind, cause=f"its process died ({how}); if memory ran out, try fewer --cores")
 
 
-def _work(job: Job, store: Store, threads: int) -> Failure | None:
+def _work(job: Job, store: Store, threads: int, handlers: str) -> Failure | None:
     with limit_threads(threads):
-        return execute(job, store, resolve_name(f"{_SERVICES[job.kind]}.handlers:HANDLERS"))
+        return execute(job, store, resolve_name(handlers))
 
 
 def _follow_parent() -> None:

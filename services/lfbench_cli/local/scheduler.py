@@ -1,11 +1,12 @@
 """Starting ready jobs as cores come free, until nothing is left that can run."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 
 import psutil
 
-from lfbench.jobs.messages import Job
+from lfbench.jobs.messages import Job, Kind
 from lfbench.jobs.plan import Plan
 from lfbench.jobs.records import Failure
 from lfbench.jobs.store import Store
@@ -22,7 +23,8 @@ _BYTES_A_WORKER = 2**28
 class Scheduler:
     """The threads of all running jobs together never exceed `thread_count()`."""
 
-    def __init__(self, plan: Plan, store: Store, progress: RunProgress) -> None:
+    def __init__(self, plan: Plan, store: Store, progress: RunProgress, handlers: Mapping[Kind, str]) -> None:
+        self._handlers = handlers
         self.failures: dict[str, Failure] = {}
         self._store = store
         self._progress = progress
@@ -44,7 +46,7 @@ class Scheduler:
                 free = cores - sum(threads for _, threads in running.values())
                 while starting := min(len(self._waiting), workers - len(running), free):
                     job, threads = self._take_next(), free // starting
-                    running[start(pool, job, self._store, threads)] = job, threads
+                    running[start(pool, job, self._store, threads, self._handlers)] = job, threads
                     free -= threads
                 for ended in wait(running, return_when=FIRST_COMPLETED).done:
                     job, _ = running.pop(ended)

@@ -67,19 +67,19 @@ def accept(bitstream: Path, recipe: Recipe, coded: Geometry) -> Encoding:
     )
 
 
-def decode(
-    bitstream: Path, recipe: Recipe, coded: Geometry, sha256: str, codec: Codec | None = None
-) -> tuple[Geometry, Iterator[PlacedView]]:
-    """The views of a field that had the geometry `coded`, with their own geometry."""
+def decode(bitstream: Path, recipe: Recipe, coded: Geometry, sha256: str) -> tuple[Geometry, Iterator[PlacedView]]:
+    """The views of a field that had the geometry `coded`, with their own geometry.
+
+    They have 10 bits, or more if the source had: rounding to 8 again would cost 0.15 dB at 48 dB.
+    """
+    require_intact(bitstream, sha256)
+    geometry = replace(coded, bit_depth=max(coded.bit_depth, PLANE_DEPTH))
+    return geometry, _codec(recipe).decode(bitstream, geometry)
+
+
+def require_intact(bitstream: Path, sha256: str) -> None:
     if file_sha256(bitstream) != sha256:
         raise InputError(f"{bitstream}: truncated or altered since it was encoded; delete it and encode again")
-    geometry = decoded_geometry(coded)
-    return geometry, (codec or _codec(recipe)).decode(bitstream, geometry)
-
-
-def decoded_geometry(coded: Geometry) -> Geometry:
-    """Decoded views have 10 bits, or more if the source had: rounding to 8 again would cost 0.15 dB at 48 dB."""
-    return replace(coded, bit_depth=max(coded.bit_depth, PLANE_DEPTH))
 
 
 def _codec(recipe: Recipe) -> Codec:

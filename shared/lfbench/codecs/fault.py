@@ -16,7 +16,7 @@ class CodecFault(InputError):
 
 @contextmanager
 def as_fault(cause: str) -> Iterator[None]:
-    """Give `cause` to any other error from inside, whose own words, which may quote a program's files, go to the log."""
+    """Give `cause` to any other error from inside. Its own words may quote a program's files, and go to the log."""
     try:
         yield
     except CodecFault:

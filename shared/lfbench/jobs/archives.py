@@ -6,15 +6,15 @@ import shutil
 import stat
 import tarfile
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path, PurePosixPath, PureWindowsPath
 from typing import IO, NamedTuple, cast
-from zipfile import is_zipfile
+from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from lfbench.errors import InputError
-from lfbench.lightfield.layouts.files import decoding, open_archive
+from lfbench.lightfield.layouts.files import decoding
 
 Files = dict[str, Path]
 """Where each file lies, by its name in the package."""
@@ -22,7 +22,8 @@ Files = dict[str, Path]
 _LITTER = frozenset((".git", ".venv", "__pycache__", "__MACOSX", ".DS_Store", "Thumbs.db"))
 _MAX_DEPTH = 32
 _MAX_NAME_BYTES = 255
-_HEADER_BYTES_A_MEMBER = 2048
+_TAR_HEADER_BYTES = 2048
+_ZIP_HEADER_BYTES = 256
 
 
 @dataclass(frozen=True)
@@ -100,44 +101,64 @@ def _read(path: Path) -> IO[bytes]:
 
 
 def _in_archive(path: Path, limits: ArchiveLimits, stack: ExitStack) -> Iterator[_Member]:
-    with path.open("rb") as file:
-        start = file.read(tarfile.BLOCKSIZE)
+    file = stack.enter_context(_read(path))
+    start = file.read(tarfile.BLOCKSIZE)
+    file.seek(0)
     if start.startswith(b"\x1f\x8b"):
-        return _in_tar(cast(IO[bytes], stack.enter_context(gzip.open(path))), limits)
+        return _in_tar(cast(IO[bytes], gzip.GzipFile(fileobj=file)), limits)
     if start[257:262] == b"ustar":
-        return _in_tar(stack.enter_context(_read(path)), limits)
-    if start.startswith(b"PK") or is_zipfile(path):
-        return _in_zip(path, stack)
+        return _in_tar(file, limits)
+    if start.startswith(b"PK"):
+        return _in_zip(file, limits)
     raise InputError("is not a folder, a zip, a tar or a tar.gz")
 
 
-def _in_zip(path: Path, stack: ExitStack) -> Iterator[_Member]:
+def _in_zip(stream: IO[bytes], limits: ArchiveLimits) -> Iterator[_Member]:
     """zipfile gives no more of a member than its header says."""
-    archive = stack.enter_context(open_archive(path).root)
+    with _metered(stream, _ZIP_HEADER_BYTES, limits) as metered:
+        archive = ZipFile(metered)
     for info in archive.infolist():
+        # One block of bzip2 or LZMA may expand without bound.
+        if info.compress_type not in (ZIP_STORED, ZIP_DEFLATED) or info.flag_bits & 1:
+            raise InputError(f"{info.filename!r:.200} is encrypted, or not compressed by deflate; pack it again")
         is_folder = info.filename.endswith(("/", "\\"))
         kind = stat.S_IFDIR if is_folder else stat.S_IFMT(info.external_attr >> 16) or stat.S_IFREG
         yield _Member(info.filename, info.file_size, kind, partial(archive.open, info))
 
 
 def _in_tar(stream: IO[bytes], limits: ArchiveLimits) -> Iterator[_Member]:
-    metered = _Metered(stream, 2**20 + _HEADER_BYTES_A_MEMBER * limits.members)
-    archive = tarfile.TarFile(fileobj=cast(IO[bytes], metered))
-    for info in archive:
-        kind = stat.S_IFDIR if info.isdir() else stat.S_IFREG if info.isreg() and not info.issparse() else 0
-        yield _Member(info.name, info.size, kind, cast(Callable[[], IO[bytes]], partial(archive.extractfile, info)))
-    metered.allowance = limits.bytes
+    with _metered(stream, _TAR_HEADER_BYTES, limits) as metered:
+        archive = tarfile.TarFile(fileobj=metered)
+        for info in archive:
+            kind = stat.S_IFDIR if info.isdir() else stat.S_IFREG if info.isreg() and not info.issparse() else 0
+            yield _Member(info.name, info.size, kind, cast(Callable[[], IO[bytes]], partial(archive.extractfile, info)))
+        while metered.read(tarfile.RECORDSIZE):  # gzip checks its CRC only at the end.
+            pass
 
 
-class _Metered:
-    """A stream that gives only so many bytes, since tarfile reads an extended header whole, whatever its size."""
+class _Meter:
+    """A stream that gives only so many bytes."""
 
     def __init__(self, stream: IO[bytes], allowance: int) -> None:
         self._stream, self.allowance = stream, allowance
         self.seek, self.tell, self.seekable = stream.seek, stream.tell, stream.seekable
 
-    def read(self, size: int) -> bytes:
-        self.allowance -= size
-        if size < 0 or self.allowance < 0:
-            raise InputError("its headers are larger than any package needs; pack it again")
-        return self._stream.read(size)
+    def read(self, size: int = -1) -> bytes:
+        if size <= self.allowance:
+            content = self._stream.read(size if size >= 0 else self.allowance + 1)
+            self.allowance -= len(content)
+            if self.allowance >= 0:
+                return content
+        raise InputError("has more headers than the limit on its count of files allows; pack fewer files")
+
+
+@contextmanager
+def _metered(stream: IO[bytes], bytes_a_header: int, limits: ArchiveLimits) -> Iterator[IO[bytes]]:
+    """For reading headers inside the block, and contents after it.
+
+    tarfile and zipfile read an extended header or a directory whole, whatever size it claims.
+    """
+    for_headers = 2**20 + bytes_a_header * limits.members
+    meter = _Meter(stream, for_headers)
+    yield cast(IO[bytes], meter)
+    meter.allowance = for_headers + 2 * limits.bytes

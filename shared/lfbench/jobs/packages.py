@@ -81,7 +81,7 @@ def put_package(store: Store, path: Path, limits: ArchiveLimits = _DEFAULT_LIMIT
         files = _from_manifest_down(plain_files(path, scratch, limits))
         manifest = _read_manifest(files[MANIFEST])
         with about(MANIFEST):
-            data = {name for entry in manifest.bitstreams for name in _files_of(entry, files)}
+            data = _data_files(manifest, files)
             code = {name: files[name] for name in files.keys() - data - {MANIFEST}} if manifest.decode else {}
             _check_paths(manifest, code)
         supplied = tuple(_put_entry(store, entry, files) for entry in manifest.bitstreams)
@@ -114,18 +114,30 @@ def _read_manifest(path: Path) -> Manifest:
         raise InputError(MANIFEST + str(error).removeprefix(str(path))) from error
 
 
+def _data_files(manifest: Manifest, files: Files) -> set[str]:
+    """The bitstreams and the decoded views."""
+    names: set[str] = set()
+    for entry in manifest.bitstreams:
+        with about(f"bitstreams: {entry}"):
+            own = _files_of(entry, files)
+            if shared := names.intersection(own):
+                raise InputError(f"{min(shared)} belongs to another entry; give each its own files")
+        names.update(own)
+    return names
+
+
 def _files_of(entry: Entry, files: Files) -> list[str]:
-    with about(f"bitstreams: {entry}"):
-        if entry.file not in files or not files[entry.file].stat().st_size:
-            raise InputError(f"the file {entry.file} is empty or not in the package")
-        views = _below(entry.views, files) if entry.views else []
-        if entry.views and not views:
-            raise InputError(f"the views {entry.views} are not in the package")
+    if entry.file not in files or not files[entry.file].stat().st_size:
+        raise InputError(f"the file {entry.file} is empty or not in the package")
+    views = _below(entry.views, files) if entry.views else []
+    if entry.views and not views:
+        raise InputError(f"the views {entry.views} are not in the package")
     return [entry.file, *views]
 
 
 def _below(top: str, files: Files) -> list[str]:
-    return [name for name in files if name == top or name.startswith(top + "/")]
+    folder = top + "/"
+    return [top] if top in files else [name for name in files if name.startswith(folder)]
 
 
 def _check_paths(program: Program, code: Files) -> None:

@@ -109,7 +109,7 @@ def _stimuli(name: str, condition: Condition, scene: PlannedScene, packages: Map
 
 def _package(condition: Condition, scene: PlannedScene, packages: Mapping[str, Package]) -> Package:
     """The condition's package, if it can code this scene as the condition asks."""
-    if condition.package not in packages:
+    if condition.package is None or condition.package not in packages:
         raise InputError(f"there is no package {condition.package!r}; upload it first")
     package = packages[condition.package]
     if package.form != Form.ENCODER_AND_DECODER:

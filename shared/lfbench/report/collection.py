@@ -3,8 +3,10 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
+from dataclasses import replace
 
-from lfbench.analysis.bd_table import RatePoint, bd_averages, bd_rows
+from lfbench.analysis.bd_table import BdRow, RatePoint, bd_averages, bd_rows
+from lfbench.codecs.external.manifest import Form
 from lfbench.jobs.plan import Batch, Plan
 from lfbench.jobs.records import Failure, Pictures, StoredField, pictures_name
 from lfbench.jobs.store import Store, load
@@ -27,10 +29,21 @@ def collect(plan: Plan, store: Store, failures: Mapping[str, Failure]) -> Result
         metrics=[MetricInfo.model_validate(METRICS[name], from_attributes=True) for name in plan.metrics],
         scenes=[_scene(batch, store) for batch in {batch.scene.name: batch for batch in plan.batches}.values()],
         stimuli=stimuli,
-        bd=bd,
-        bd_averages=bd_averages(bd),
+        bd=_marked(bd, plan.anchor, stimuli),
+        bd_averages=_marked(bd_averages(bd), plan.anchor, stimuli),
         versions=_versions([standing for _, standing in standings]),
     )
+
+
+def _marked(rows: list[BdRow], anchor: str, stimuli: list[StimulusResult]) -> list[BdRow]:
+    """With a note wherever either curve is unverified."""
+    unverified = {row.condition for row in stimuli if not row.verified}
+
+    def note(row: BdRow) -> str:
+        marks = [f"{name} is unverified" for name in (row.condition, anchor) if name in unverified]
+        return "; ".join(filter(None, [*marks, row.note]))
+
+    return [replace(row, note=note(row)) for row in rows]
 
 
 def _scene(batch: Batch, store: Store) -> SceneInfo:
@@ -48,17 +61,22 @@ def _scene(batch: Batch, store: Store) -> SceneInfo:
 def _stimulus(batch: Batch, standing: Standing, pooling: Pooling, store: Store) -> StimulusResult:
     stimulus, records = standing.stimulus, standing.records
     specs = [stimulus.recipe.spec, *([SYNTHESISERS[stimulus.synthesis]] if stimulus.synthesis else [])]
+    decoding = records["decode"].outcome.usage if "decode" in records else None
     return StimulusResult(
         scene=batch.scene.name,
         stimulus=stimulus.id,
         condition=stimulus.condition,
         family=stimulus.family,
-        **stimulus.recipe.model_dump(exclude={"tolerance"}),
+        **stimulus.recipe.model_dump(exclude={"tolerance", "packaged"}),
         step=stimulus.step,
         synthesis=stimulus.synthesis,
         variants=[spec.variant for spec in specs],
         encoding=records["encode"].outcome.encoding if "encode" in records else None,
-        decode_seconds=records["decode"].seconds if "decode" in records else None,
+        decode_seconds=decoding.seconds if decoding else None,
+        decode_cpu_seconds=decoding.cpu_seconds if decoding else None,
+        decode_peak_memory_bytes=decoding.peak_memory_bytes if decoding else None,
+        package=stimulus.package,
+        verified=not stimulus.package or stimulus.package.form != Form.BITSTREAMS_AND_VIEWS,
         synthesis_seconds=records["interpolate"].seconds if "interpolate" in records else None,
         digest=standing.dense.digest if standing.dense else None,
         scores={

@@ -23,6 +23,7 @@ def report_html(results: Results) -> str:
     return templates.get_template("report.html").render(
         results=results,
         chart_data=_chart_data(results),
+        unverified={row.condition for row in results.stimuli if not row.verified},
         bd_lines=_bd_lines(results.bd, averages),
         bd_notes=list(dict.fromkeys(row.note for row in (*results.bd, *averages) if row.note)),
         error_range=ERROR_RANGE,
@@ -41,12 +42,14 @@ def _bd_lines(rows: list[BdRow], averages: list[BdRow]) -> dict[str, dict[tuple[
 
 
 def _chart_data(results: Results) -> dict[str, object]:
+    labels = {row.condition: f"{row.condition} (unverified)" for row in results.stimuli if not row.verified}
     return {
-        "anchor": results.anchor,
+        "anchor": labels.get(results.anchor, results.anchor),
         "metrics": [metric.model_dump() for metric in results.metrics],
         "scenes": [scene.name for scene in results.scenes],
         "stimuli": [
-            row.model_dump(include={"scene", "stimulus", "condition", "scores"}) | {"bpp": row.bpp}
+            row.model_dump(include={"scene", "stimulus", "scores"})
+            | {"condition": labels.get(row.condition, row.condition), "bpp": row.bpp}
             for row in results.stimuli
             if row.bpp
         ],

@@ -6,8 +6,11 @@ from pydantic import Field
 
 from lfbench.analysis.bd_table import BdRow
 from lfbench.codecs.encoding import Encoding
+from lfbench.jobs.packages import PackageInfo
 from lfbench.jobs.records import Failure, Frozen
 from lfbench.lightfield.geometry import Geometry, Index
+
+UNVERIFIED = "unverified: its views came with the bitstream, and lfbench ran no decoder"
 
 
 class MetricInfo(Frozen):
@@ -49,7 +52,13 @@ class StimulusResult(Frozen):
     variants: list[str]
     """Of the codec, and of the synthesis method if there is one."""
     encoding: Encoding | None
+    """With the encoder's wall time, CPU time and peak memory."""
     decode_seconds: float | None
+    decode_cpu_seconds: float | None = None
+    decode_peak_memory_bytes: int | None = None
+    package: PackageInfo | None = None
+    verified: bool = True
+    """False if nothing shows that the scored views came from the counted bitstream."""
     synthesis_seconds: float | None
     digest: str | None
     """A hash of the samples that were scored."""
@@ -68,7 +77,12 @@ class StimulusResult(Frozen):
 
     @property
     def note(self) -> str:
-        """What a reader must know before using this row: a failure, or a missed target."""
+        """What a reader must know before using this row."""
+        return "; ".join(filter(None, ["" if self.verified else UNVERIFIED, self.problem]))
+
+    @property
+    def problem(self) -> str:
+        """A failure, or a missed target."""
         if self.failure:
             return f"{self.failure.kind} failed: {self.failure.cause}"
         return self.encoding.note if self.encoding else ""
@@ -88,7 +102,8 @@ class Results(Frozen):
 
     @property
     def notes(self) -> list[str]:
-        """Failures, missed targets and undefined metrics."""
-        notes = [f"{row.scene}, {row.stimulus}: {row.note}" for row in self.stimuli if row.note]
+        """Unverified conditions, failures, missed targets and undefined metrics."""
+        notes = [f"{row.condition} is {UNVERIFIED}" for row in self.stimuli if not row.verified]
+        notes += [f"{row.scene}, {row.stimulus}: {row.problem}" for row in self.stimuli if row.problem]
         notes += [f"{row.scene}: {s.reason}" for row in self.stimuli for s in row.scores.values() if s.reason]
         return list(dict.fromkeys(notes))

@@ -10,11 +10,12 @@ from pydantic import BeforeValidator, Field, StringConstraints
 from lfbench.errors import InputError
 
 GEOMETRY = ("rows", "columns", "views", "width", "height", "bit_depth", "row_positions", "column_positions")
+_MAX_CHARACTERS = 2000
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
 _SHELL_WORDS = ("|", "||", "&&", ";", "<", ">", ">>", "2>&1")
 
 Command = Annotated[
-    tuple[Annotated[str, StringConstraints(max_length=500, pattern=r"^[^\x00]*$")], ...],
+    tuple[Annotated[str, StringConstraints(pattern=r"^[^\x00]*$")], ...],
     BeforeValidator(lambda value: shlex.split(value) if isinstance(value, str) else value),
     Field(min_length=1, max_length=200),
 ]
@@ -26,6 +27,8 @@ def placeholders(command: Command) -> set[str]:
 
 def check_command(command: Command, required: Collection[str], optional: Collection[str] = ()) -> None:
     allowed, used = [*required, *optional, "package", "threads", *GEOMETRY], placeholders(command)
+    if sum(map(len, command)) > _MAX_CHARACTERS:
+        raise InputError(f"the command has more than {_MAX_CHARACTERS:,} characters; put it in a script")
     if strays := used.difference(allowed):
         raise InputError(f"{{{min(strays)}}} is not given to this command; it may use {', '.join(allowed)}")
     if lacking := set(required) - used:

@@ -7,7 +7,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints, model_validator
 
 from lfbench.codecs.external.commands import Command, check_command
-from lfbench.codecs.registry import Knob, RateControl
+from lfbench.codecs.registry import CODECS, Knob, RateControl
 from lfbench.errors import InputError, about
 from lfbench.lightfield.options import Colour
 from lfbench.lightfield.scan import scan_name
@@ -139,6 +139,8 @@ class Manifest(Program):
 
     @model_validator(mode="after")
     def _check_form(self) -> Self:
+        if self.name.lower() in CODECS:
+            raise InputError(f"name: {self.name} is one of lfbench's own codecs; choose another name")
         if bool(self.encode) == bool(self.bitstreams):
             raise InputError("give one of: encode and decode; bitstreams and decode; bitstreams with their views")
         seen = set()
