@@ -121,7 +121,19 @@ class Postgres(Process):
             nobody = pwd.getpwnam("nobody")
             os.chown(self.folder, nobody.pw_uid, nobody.pw_gid)
             account |= {"user": nobody.pw_uid, "group": nobody.pw_gid}
-        setup = [program("initdb"), "-D", "data", "-U", "lfbench", "-A", "trust", "-E", "UTF8", "--no-locale", "--no-sync"]
+        setup = [
+            program("initdb"),
+            "-D",
+            "data",
+            "-U",
+            "lfbench",
+            "-A",
+            "trust",
+            "-E",
+            "UTF8",
+            "--no-locale",
+            "--no-sync",
+        ]
         subprocess.run(setup, check=True, capture_output=True, **account)
         arguments = [program("postgres"), "-D", "data", "-h", "127.0.0.1", "-p", port, "-k", self.folder]
         super().__init__(arguments, self.folder / "log", answers=self.new_database, **account)

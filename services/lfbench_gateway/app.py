@@ -10,7 +10,7 @@ from lfbench.api.common import Problem
 from lfbench_gateway.body_limit import BodyLimit
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import MEDIA_TYPE, answer_with_problems
-from lfbench_gateway.routers import health, jobs, keys, protocols, results, scenes, submissions
+from lfbench_gateway.routers import health, jobs, keys, leaderboard, packages, protocols, results, scenes, submissions
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request was refused."},
@@ -20,13 +20,16 @@ _PROBLEMS: dict[int | str, dict[str, Any]] = {
 
 def create_app(lab: Lab) -> FastAPI:
     # FastAPI's own documentation pages load from a CDN, which a lab may not reach.
-    app = FastAPI(docs_url=None, redoc_url=None, generate_unique_id_function=lambda route: route.name, responses=_PROBLEMS)
+    app = FastAPI(
+        docs_url=None, redoc_url=None, generate_unique_id_function=lambda route: route.name, responses=_PROBLEMS
+    )
     app.state.lab = lab
     # Routes are tried in order, and status polls are by far the most common request.
-    for resource in (submissions, jobs, results, protocols, scenes, keys):
+    for resource in (submissions, jobs, results, leaderboard, protocols, packages, scenes, keys):
         app.include_router(resource.router, prefix="/v1")
     app.include_router(health.router)
-    app.add_middleware(BodyLimit, upload_paths=["/v1/scenes"], max_upload_bytes=lab.settings.max_upload_bytes)
+    uploads = {"/v1/scenes": lab.settings.max_upload_bytes, "/v1/packages": lab.settings.max_package_bytes}
+    app.add_middleware(BodyLimit, uploads=uploads)
     answer_with_problems(app)
     document = _openapi(app)
     app.openapi = lambda: document  # type: ignore[method-assign]

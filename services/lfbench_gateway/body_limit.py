@@ -1,6 +1,6 @@
 """A limit on request bodies, enforced as they stream in."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
@@ -13,12 +13,13 @@ MAX_DOCUMENT_BYTES = 2**20
 class BodyLimit:
     """FastAPI reads a JSON body before it checks the key, so anyone could otherwise fill the memory."""
 
-    def __init__(self, app: ASGIApp, upload_paths: Collection[str], max_upload_bytes: int) -> None:
+    def __init__(self, app: ASGIApp, uploads: Mapping[str, int]) -> None:
+        """`uploads` gives the paths that take more than a document, with their limits."""
         self._app = app
-        self._limits = dict.fromkeys(upload_paths, max_upload_bytes)
+        self._limits = uploads
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        limit, received = self._limits.get(scope.get("path", "").removeprefix(scope.get("root_path", "")), MAX_DOCUMENT_BYTES), 0
+        limit, received = self._limits.get(scope.get("path", ""), MAX_DOCUMENT_BYTES), 0
 
         def check(size: int) -> None:
             if size > limit:

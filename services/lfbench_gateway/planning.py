@@ -8,12 +8,31 @@ from sqlalchemy.orm import Session
 from lfbench.api.protocols import ProtocolRequest
 from lfbench.errors import InputError, about, unknown
 from lfbench.jobs.conditions import Condition
+from lfbench.jobs.packages import Package
 from lfbench.jobs.plan import Plan, PlannedScene, check_steps, make_plan
-from lfbench_gateway.database.tables import SceneRow
+from lfbench_gateway.database.tables import PackageRow, SceneRow
 from lfbench_gateway.problems import ProblemError, blaming
 
 
-def plan_for(session: Session, protocol: ProtocolRequest, submitted: Mapping[str, Condition], max_stimuli: int) -> Plan:
+def own_packages(session: Session, key_id: int, part: str, conditions: Mapping[str, Condition]) -> dict[str, Package]:
+    """The packages that `conditions` name, by digest. Knowing the digest of another's does not give its use."""
+    rows = {row.digest: row for row in session.scalars(select(PackageRow).filter_by(key_id=key_id))}
+    packages = {}
+    for name, condition in conditions.items():
+        if condition.package in rows:
+            packages[condition.package] = Package.model_validate(rows[condition.package].package)
+        elif condition.package:
+            raise ProblemError(422, "you have no package with this digest; upload it first", f"{part}.{name}.package")
+    return packages
+
+
+def plan_for(
+    session: Session,
+    protocol: ProtocolRequest,
+    submitted: Mapping[str, Condition],
+    packages: Mapping[str, Package],
+    max_stimuli: int,
+) -> Plan:
     """The anchors and the `submitted` conditions, all at the protocol's tolerance. Faults are answered with 422."""
     scenes = _scenes(session, protocol)
     if protocol.anchor is not None and protocol.anchor not in protocol.anchors:
@@ -33,7 +52,9 @@ def plan_for(session: Session, protocol: ProtocolRequest, submitted: Mapping[str
         for name, condition in {**protocol.anchors, **submitted}.items()
     }
     with blaming("conditions"):
-        return make_plan(list(scenes.values()), conditions, protocol.anchor, protocol.metrics, protocol.pooling)
+        return make_plan(
+            list(scenes.values()), conditions, protocol.anchor, protocol.metrics, protocol.pooling, packages
+        )
 
 
 def _scenes(session: Session, protocol: ProtocolRequest) -> dict[str, PlannedScene]:
@@ -56,5 +77,5 @@ def _checked_count(name: str, condition: Condition, scenes: Mapping[str, Planned
             raise unknown("scene", scene, scenes)
         check_steps(scene, scenes[scene].field.geometry, {name: condition})
         with about(f"on the scene {scene}"):
-            count += len(condition.recipes(scenes[scene].ladder))
+            count += len(condition.rates(scenes[scene].ladder)[1])
     return count

@@ -52,7 +52,8 @@ def answer_with_problems(app: FastAPI) -> None:
     async def invalid(_: Request, error: RequestValidationError) -> Response:
         errors = [
             FieldError(
-                field=_sendable(".".join(map(str, fault["loc"][1:])) if fault["type"] != "json_invalid" else "") or "body",
+                field=_sendable(".".join(map(str, fault["loc"][1:])) if fault["type"] != "json_invalid" else "")
+                or "body",
                 detail=_sendable(fault["msg"].removeprefix("Value error, ")),
             )
             for fault in error.errors()[:20]

@@ -70,4 +70,6 @@ def open_lab(settings: GatewaySettings) -> Iterator[Lab]:
         except OperationalError as error:
             raise InputError(f"cannot open the database; check LFBENCH_DATABASE_URL ({error.orig})") from error
         coordinator = Coordinator(database, store, dispatcher, settings.lease_seconds)
-        yield Lab(settings, database, store, dispatcher, coordinator, Keyring(database), StatusBoard(database, coordinator))
+        yield Lab(
+            settings, database, store, dispatcher, coordinator, Keyring(database), StatusBoard(database, coordinator)
+        )

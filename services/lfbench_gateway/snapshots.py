@@ -49,10 +49,10 @@ def kept(store: Store, public_id: str) -> Results | None:
     if snapshot is None:
         return None
     results = snapshot.results
-    for part, images in zip(
-        (*results.scenes, *results.stimuli), (*snapshot.scene_images, *snapshot.stimulus_images), strict=True
-    ):
-        part.images.update(images)
+    for scene, images in zip(results.scenes, snapshot.scene_images, strict=True):
+        scene.images.update(images)
+    for row, images in zip(results.stimuli, snapshot.stimulus_images, strict=True):
+        row.images.update(images)
     return results
 
 
@@ -63,7 +63,9 @@ def without_pixels_of(hidden: Collection[str], results: Results) -> Results:
         for scene in results.scenes
     ]
     stimuli = [
-        row.model_copy(update={"images": {}, "failure": row.failure and row.failure.model_copy(update={"log": WITHHELD})})
+        row.model_copy(
+            update={"images": {}, "failure": row.failure and row.failure.model_copy(update={"log": WITHHELD})}
+        )
         if row.scene in hidden
         else row
         for row in results.stimuli

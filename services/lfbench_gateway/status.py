@@ -60,9 +60,11 @@ class StatusBoard:
             stage, _, part = name.partition(".")
             counts[stage][part] = count if is_running or part != "open" else 0
         running = _running_jobs(session, row) if is_running else {}
-        stages = {kind: Stage(**counts[kind], running_jobs=running.get(kind, 0)) for kind in KIND_QUEUES if kind in counts}
+        stages = {
+            kind: Stage(**counts[kind], running_jobs=running.get(kind, 0)) for kind in KIND_QUEUES if kind in counts
+        }
         return Submission.model_validate(
-            {name: getattr(row, name) for name in ("name", "protocol", "state", "created_at", "ended_at")}
+            {name: getattr(row, name) for name in ("name", "protocol", "state", "published", "created_at", "ended_at")}
             | {"id": row.public_id, "owner": row.key.name, "stimuli": counts[WHOLE], "stages": stages}
             | {"waiting_for": self._waiting_for(stages) if is_running else []}
         )
@@ -90,8 +92,10 @@ class StatusBoard:
 
 
 def _running_jobs(session: Session, row: SubmissionRow) -> dict[str, int]:
-    """By kind. The query starts from the running jobs, which are as few as the workers, however large the submission."""
+    """By kind. The query starts from the running jobs, which are as few as the workers."""
     keys = session.scalars(select(OpenJobRow.key).filter_by(state="running")).all()
     counted = select(StepRow.submission_id, StepRow.kind, func.count(StepRow.job_key.distinct()))
-    found = counted.where(StepRow.job_key.in_(keys), StepRow.state == "open").group_by(StepRow.submission_id, StepRow.kind)
+    found = counted.where(StepRow.job_key.in_(keys), StepRow.state == "open").group_by(
+        StepRow.submission_id, StepRow.kind
+    )
     return {kind: count for submission_id, kind, count in session.execute(found) if submission_id == row.id}

@@ -10,9 +10,11 @@ from lfbench.api.keys import Key
 from lfbench.api.protocols import ProtocolRequest
 from lfbench.api.submissions import SubmissionRequest
 from lfbench.jobs.keys import content_key
+from lfbench.jobs.packages import Package
 from lfbench.jobs.survey import Standing
+from lfbench_gateway.database.holdings import hold
 from lfbench_gateway.database.tables import BatchRow, KeyRow, ProtocolRow, StepRow, SubmissionRow, now
-from lfbench_gateway.planning import plan_for
+from lfbench_gateway.planning import own_packages, plan_for
 from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.tallies import tally
 
@@ -46,7 +48,10 @@ def submit(
     if protocol is None:
         raise ProblemError(422, "there is no such protocol", "protocol")
     _check_quota(session, caller.id)
-    plan = plan_for(session, ProtocolRequest.model_validate(protocol.definition), request.conditions, max_stimuli)
+    own = own_packages(session, caller.id, "conditions", request.conditions)
+    packages = {digest: Package.model_validate(package) for digest, package in protocol.packages.items()} | own
+    terms = ProtocolRequest.model_validate(protocol.definition)
+    plan = plan_for(session, terms, request.conditions, packages, max_stimuli)
     counts = [tally(Standing(stimulus) for stimulus in batch.stimuli) for batch in plan.batches]
     row = SubmissionRow(
         public_id=uuid4().hex,
@@ -57,10 +62,12 @@ def submit(
         request_digest=digest,
         terms=plan.model_dump(mode="json", exclude={"batches"}),
         state="running",
+        summaries=dict.fromkeys(request.conditions),
         counts=dict(sum(map(Counter, counts), Counter[str]())),
     )
     session.add(row)
     session.flush()
+    hold(session, row.public_id, {name for package in own.values() for name in package.names})
     session.add_all(
         BatchRow(submission_id=row.id, batch=batch.model_dump(mode="json"), counts=count)
         for batch, count in zip(plan.batches, counts, strict=True)
@@ -102,4 +109,6 @@ def _check_quota(session: Session, key_id: int) -> None:
     quota = session.get_one(KeyRow, key_id).max_open
     running = select(func.count()).select_from(SubmissionRow).filter_by(key_id=key_id, state="running")
     if (session.scalar(running) or 0) >= quota:
-        raise ProblemError(429, f"this key's quota of running submissions is {quota}; wait for one to end, or cancel one")
+        raise ProblemError(
+            429, f"this key's quota of running submissions is {quota}; wait for one to end, or cancel one"
+        )

@@ -4,13 +4,17 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+import typer
+
 from lfbench.errors import InputError, about
 from lfbench.jobs.benchmark import Benchmark
 from lfbench.jobs.dispatch import SERVICE_HANDLERS
+from lfbench.jobs.messages import Kind
+from lfbench.jobs.packages import Package, put_package
 from lfbench.jobs.plan import PlannedScene, check_steps, make_plan
 from lfbench.jobs.scene_import import SceneImport
 from lfbench.jobs.store import FolderStore
-from lfbench.jobs.yaml_file import read_yaml
+from lfbench.jobs.yaml_file import read_yaml, relative_to_file
 from lfbench.report.collection import collect
 from lfbench.report.outputs import write_outputs
 from lfbench.report.results import Results
@@ -19,7 +23,7 @@ from lfbench_cli.local.scheduler import Scheduler
 from lfbench_cli.printing import with_progress
 
 
-def run_benchmark(file: Path, out: Path, store_folder: Path) -> Results:
+def run_benchmark(file: Path, out: Path, store_folder: Path, *, sandboxed: bool = True) -> Results:
     benchmark = read_yaml(file, Benchmark)
     if out.exists() and not out.is_dir():
         raise InputError(f"{out}: this is a file; give --out a folder")
@@ -29,13 +33,32 @@ def run_benchmark(file: Path, out: Path, store_folder: Path) -> Results:
     out.mkdir(parents=True, exist_ok=True)
     with store.held():
         with about(file):
+            packages = _packages(benchmark, file.parent, store)
             scenes = [_imported(name, scene, benchmark) for name, scene in imports.items()]
-        plan = make_plan(scenes, benchmark.conditions, benchmark.anchor, benchmark.metrics, benchmark.pooling)
-        scheduler = Scheduler(plan, store, RunProgress(), SERVICE_HANDLERS)
+            plan = make_plan(
+                scenes, benchmark.conditions, benchmark.anchor, benchmark.metrics, benchmark.pooling, packages
+            )
+        if not sandboxed and any(package.code for package in packages.values()):
+            typer.echo("Packages run with your rights; --sandbox confines them.", err=True)
+        scheduler = Scheduler(plan, store, RunProgress(), _handlers(sandboxed))
         scheduler.run()
         results = collect(plan, store, scheduler.failures)
         write_outputs(results, out)
     return results
+
+
+def _handlers(sandboxed: bool) -> dict[Kind, str]:
+    unconfined = "lfbench_encoder.unconfined:HANDLERS"
+    return SERVICE_HANDLERS if sandboxed else {**SERVICE_HANDLERS, "encode": unconfined, "decode": unconfined}
+
+
+def _packages(benchmark: Benchmark, folder: Path, store: FolderStore) -> dict[str, Package]:
+    packages = {}
+    for name, condition in benchmark.conditions.items():
+        if condition.package and condition.package not in packages:
+            with about(f"conditions.{name}: {condition.package}"):
+                packages[condition.package] = put_package(store, relative_to_file(folder, condition.package))
+    return packages
 
 
 def _checked_scenes(benchmark: Benchmark, folder: Path, store: FolderStore) -> Iterator[tuple[str, SceneImport]]:

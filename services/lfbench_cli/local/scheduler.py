@@ -34,7 +34,10 @@ class Scheduler:
         first = [(number, self._survey(number)) for number in range(len(self._batches))]
         if not any(jobs for _, jobs in first):
             return
-        with local_dispatcher(self._worker_count(), self._store, self._handlers) as dispatcher, self._progress.showing():
+        with (
+            local_dispatcher(self._worker_count(), self._store, self._handlers) as dispatcher,
+            self._progress.showing(),
+        ):
             for number, jobs in first:
                 self._send(dispatcher, number, jobs)
             while self._open:

@@ -8,7 +8,7 @@ import typer
 from lfbench.errors import invalid
 from lfbench_cli.parameters import AsJson, Reading, Source, with_read_options
 from lfbench_cli.printing import print_json
-from lfbench_cli.remote.connection import DEFAULT_URL, Url, connect, print_list
+from lfbench_cli.remote.connection import DEFAULT_URL, Url, connect, print_list, with_packages_uploaded
 
 keys = typer.Typer(name="keys", help="Issue and revoke a lab's API keys.", no_args_is_help=True)
 scenes = typer.Typer(name="scenes", help="Upload, list and fetch a lab's scenes.", no_args_is_help=True)
@@ -77,7 +77,9 @@ def list_scenes(url: Url = DEFAULT_URL, as_json: AsJson = False) -> None:
 
 
 @scenes.command("download")
-def download_scene(name: str, out: Annotated[Path, typer.Argument(help="A .zip file.")], url: Url = DEFAULT_URL) -> None:
+def download_scene(
+    name: str, out: Annotated[Path, typer.Argument(help="A .zip file.")], url: Url = DEFAULT_URL
+) -> None:
     """Fetch a scene as a zip of JPEG Pleno PPM files."""
     with connect(url) as client:
         client.download_scene(name, out)
@@ -100,7 +102,8 @@ def create_protocol(
 
     request = read_yaml(file, ProtocolRequest)
     with connect(url) as client:
-        protocol = client.create_protocol(request)
+        anchors = with_packages_uploaded(client, request.anchors, file.parent)
+        protocol = client.create_protocol(request.model_copy(update={"anchors": anchors}))
     typer.echo(protocol.model_dump_json(indent=2) if as_json else f"Created the protocol {protocol.name}")
 
 

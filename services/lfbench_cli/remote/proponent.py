@@ -7,7 +7,7 @@ import typer
 
 from lfbench_cli.parameters import AsJson
 from lfbench_cli.printing import print_table
-from lfbench_cli.remote.connection import DEFAULT_URL, Url, connect, print_list
+from lfbench_cli.remote.connection import DEFAULT_URL, Url, connect, print_list, with_packages_uploaded
 
 if TYPE_CHECKING:
     from lfbench.api.client import Client
@@ -32,7 +32,8 @@ def submit(
 
     request = read_yaml(file, SubmissionRequest)
     with connect(url) as client:
-        submission = client.submit(request, idempotency_key)
+        conditions = with_packages_uploaded(client, request.conditions, file.parent)
+        submission = client.submit(request.model_copy(update={"conditions": conditions}), idempotency_key)
         if not (wait or out):
             typer.echo(submission.model_dump_json(indent=2) if as_json else submission.id)
             return

@@ -9,6 +9,7 @@ from lfbench_gateway.database.connection import Database
 from lfbench_gateway.database.holdings import discard, hold, release
 from lfbench_gateway.database.tables import BatchRow, HoldingRow, StepRow, SubmissionRow, now
 from lfbench_gateway.snapshots import failures_of, keep, plan_of, snapshot_name
+from lfbench_gateway.summaries import summarise
 from lfbench_gateway.tallies import WHOLE, remaining
 
 log = structlog.get_logger(__name__)
@@ -43,13 +44,15 @@ def free_storage(database: Database, store: Store) -> bool:
 def _seal(database: Database, store: Store, seen: SubmissionRow) -> None:
     with database.reading() as session:
         plan, failures = plan_of(session, seen), failures_of(session, StepRow.submission_id == seen.id)
-    keep(store, seen.public_id, collect(plan, store, failures))
+    results = collect(plan, store, failures)
+    keep(store, seen.public_id, results)
     with database.writing() as session:
         hold(session, seen.public_id, [snapshot_name(seen.public_id)])
         row = session.scalar(select(SubmissionRow).filter_by(id=seen.id, state=seen.state).where(~_UNSURVEYED))
         if row is None:
             return
         row.sealed = True
+        row.summaries = {one.condition: one.model_dump(mode="json") for one in summarise(results, row.summaries)}
         if row.state == "running":
             row.state, row.ended_at = "failed" if row.counts.get(f"{WHOLE}.failed") else "finished", now()
     log.info(f"submission {row.state}", submission=row.public_id)

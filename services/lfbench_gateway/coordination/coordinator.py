@@ -126,14 +126,18 @@ class Coordinator:
     def _send_unsent(self) -> bool:
         """A job that was sent but not marked so is sent again, which does no harm."""
         with self._database.reading() as session:
-            rows = session.scalars(select(OpenJobRow).filter_by(state="unsent").order_by(OpenJobRow.id).limit(200)).all()
+            rows = session.scalars(
+                select(OpenJobRow).filter_by(state="unsent").order_by(OpenJobRow.id).limit(200)
+            ).all()
         for row in rows:
             job = JOBS.validate_python(row.message)
             # What is under way goes before what has not begun, so that results come early.
             self._dispatcher.send(job, priority=int(job.kind == "encode" and not row.losses), submission=row.submission)
         if rows:
             with self._database.writing() as session:
-                session.execute(update(OpenJobRow).where(OpenJobRow.id.in_([row.id for row in rows])).values(state="queued"))
+                session.execute(
+                    update(OpenJobRow).where(OpenJobRow.id.in_([row.id for row in rows])).values(state="queued")
+                )
         return bool(rows)
 
 

@@ -78,7 +78,10 @@ def _reopen(step: StepRow) -> bool:
     """Open a step again, unless it keeps ending without leaving anything, which would go on for ever."""
     step.reopenings += step.state == "finished"
     if step.reopenings > _MAX_REOPENINGS:
-        step.state, step.cause = "failed", "its output is not in the gateway's store; do the workers use the same bucket?"
+        step.state, step.cause = (
+            "failed",
+            "its output is not in the gateway's store; do the workers use the same bucket?",
+        )
         return False
     step.state, step.cause = "open", None
     return True

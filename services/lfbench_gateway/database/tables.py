@@ -57,12 +57,24 @@ class SceneRow(Table):
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
+class PackageRow(Table):
+    __tablename__ = "packages"
+    __table_args__ = (UniqueConstraint("key_id", "digest"),)
+
+    key_id: Mapped[int] = mapped_column(ForeignKey("keys.id"))
+    digest: Mapped[str]
+    package: Mapped[Document]
+    created_at: Mapped[datetime] = mapped_column(default=now)
+
+
 class ProtocolRow(Table):
     __tablename__ = "protocols"
 
     name: Mapped[str] = mapped_column(unique=True)
     definition: Mapped[Document]
     """A `ProtocolRequest`."""
+    packages: Mapped[Document]
+    """The `Package` of each anchor that has one, by digest."""
     created_at: Mapped[datetime] = mapped_column(default=now)
 
 
@@ -84,6 +96,9 @@ class SubmissionRow(Table):
     """Whether its final results are in the store, so that the coordinator is done with it."""
     counts: Mapped[Document]
     """The sum of its batches' counts, kept up so that a status costs the same at any size."""
+    summaries: Mapped[Document]
+    """For each submitted condition, its `Summary` once the submission has ended."""
+    published: Mapped[bool] = mapped_column(default=False)
     created_at: Mapped[datetime] = mapped_column(default=now)
     ended_at: Mapped[datetime | None]
 

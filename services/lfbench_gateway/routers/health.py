@@ -63,13 +63,18 @@ class _Gauges(Collector):
         coordinator = self.lab.coordinator
         with self.lab.database.reading() as session:
             running = select(OpenJobRow.queue, func.count()).filter_by(state="running").group_by(OpenJobRow.queue)
-            jobs = {queue: count for queue, count in session.execute(running)}
+            jobs = dict(session.execute(running).all())
             by_state = select(SubmissionRow.state, func.count()).group_by(SubmissionRow.state)
-            submissions = {state: count for state, count in session.execute(by_state)}
+            submissions = dict(session.execute(by_state).all())
         queues, states = SERVICE_QUEUES.values(), ("running", "finished", "failed", "cancelled")
         for name, text, label, values in (
             ("queue_depth", "Messages waiting", "queue", coordinator.depths),
-            ("queue_staffed", "1 if it has a worker", "queue", {queue: queue in coordinator.staffed for queue in queues}),
+            (
+                "queue_staffed",
+                "1 if it has a worker",
+                "queue",
+                {queue: queue in coordinator.staffed for queue in queues},
+            ),
             ("jobs_running", "Jobs that workers hold", "queue", {queue: jobs.get(queue, 0) for queue in queues}),
             ("submissions", "Submissions", "state", {state: submissions.get(state, 0) for state in states}),
         ):

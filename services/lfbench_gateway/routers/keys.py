@@ -38,7 +38,9 @@ def revoke_key(key_id: Annotated[int, Path(ge=1, le=2**31 - 1)], lab: TheLab, st
         row = session.get(KeyRow, key_id)
         if row is None:
             raise ProblemError(404, "there is no such key")
-        others = select(func.count()).select_from(KeyRow).filter_by(role="lab", revoked_at=None).where(KeyRow.id != key_id)
+        others = (
+            select(func.count()).select_from(KeyRow).filter_by(role="lab", revoked_at=None).where(KeyRow.id != key_id)
+        )
         if not session.scalar(others):
             raise ProblemError(409, "this is the last key with the role lab; create another first")
         row.revoked_at = row.revoked_at or now()

@@ -81,7 +81,9 @@ def get_scene(name: NameInPath, lab: TheLab, caller: Caller) -> Scene:
         return _described(_found(session, name), caller)
 
 
-@router.get("/{name}/views.zip", response_class=StreamingResponse, responses={200: {"content": {"application/zip": {}}}})
+@router.get(
+    "/{name}/views.zip", response_class=StreamingResponse, responses={200: {"content": {"application/zip": {}}}}
+)
 def download_scene(name: NameInPath, lab: TheLab, caller: Caller) -> StreamingResponse:
     """The very samples that are coded and scored, as JPEG Pleno PPM files."""
     with lab.database.reading() as session:

@@ -13,6 +13,8 @@ from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_f
 
 from lfbench.api.common import Page, Problem
 from lfbench.api.keys import Key, KeyRequest, NewKey
+from lfbench.api.leaderboard import Leaderboard
+from lfbench.api.packages import UploadedPackage
 from lfbench.api.protocols import Protocol, ProtocolRequest
 from lfbench.api.scenes import Scene
 from lfbench.api.submissions import JobInfo, Submission, SubmissionRequest
@@ -89,12 +91,32 @@ class Client:
     def protocols(self) -> Iterator[Protocol]:
         return self._pages(Page[Protocol], "protocols")
 
+    def protocol(self, name: str) -> Protocol:
+        return self._ask(Protocol, "GET", "protocols", name)
+
+    def leaderboard(self, protocol: str) -> Leaderboard:
+        return self._ask(Leaderboard, "GET", "protocols", protocol, "leaderboard")
+
     def delete_protocol(self, name: str) -> None:
         self._send("DELETE", "protocols", name)
 
+    def upload_package(self, path: Path) -> UploadedPackage:
+        """A folder or an archive. A condition names it by the digest that comes back."""
+        with as_one_file(path) as file, file.open("rb") as content:
+            return self._ask(UploadedPackage, "POST", "packages", content=content)
+
+    def packages(self) -> Iterator[UploadedPackage]:
+        return self._pages(Page[UploadedPackage], "packages")
+
+    def delete_package(self, digest: str) -> None:
+        self._send("DELETE", "packages", digest)
+
     def submit(self, request: SubmissionRequest, idempotency_key: str | None = None) -> Submission:
         """If the answer is lost this asks again, under a key that keeps it from being submitted twice."""
-        options = {"json": request.model_dump(mode="json"), "headers": {"Idempotency-Key": idempotency_key or uuid4().hex}}
+        options: dict[str, Any] = {
+            "json": request.model_dump(mode="json"),
+            "headers": {"Idempotency-Key": idempotency_key or uuid4().hex},
+        }
         response = _patiently(lambda: self._send("POST", "submissions", **options), seconds=5)
         return Submission.model_validate_json(response.content)
 
@@ -141,6 +163,9 @@ class Client:
     def retry(self, submission: str) -> Submission:
         return self._ask(Submission, "POST", "submissions", submission, "retry")
 
+    def publish(self, submission: str, *, published: bool = True) -> None:
+        self._send("PUT" if published else "DELETE", "submissions", submission, "publication")
+
     def delete(self, submission: str) -> None:
         self._send("DELETE", "submissions", submission)
 
@@ -182,6 +207,9 @@ class Client:
 
 def _patiently(request: Callable[[], httpx.Response], seconds: float) -> httpx.Response:
     retrying = Retrying(
-        retry=retry_if_exception_type(UnavailableError), stop=stop_after_delay(seconds), wait=wait_fixed(1), reraise=True
+        retry=retry_if_exception_type(UnavailableError),
+        stop=stop_after_delay(seconds),
+        wait=wait_fixed(1),
+        reraise=True,
     )
     return retrying(request)

@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 
 from lfbench.errors import InputError
+from lfbench.jobs.archives import LITTER
 
 
 @contextmanager
@@ -15,7 +16,7 @@ def as_one_file(path: Path) -> Iterator[Path]:
     if not path.exists():
         raise InputError(f"{path}: no such file or folder")
     if path.is_dir():
-        root, files = path, [file for file in path.rglob("*") if file.is_file()]
+        root, files = path, _files_below(path)
     else:
         from lfbench.lightfield.layouts.sidecar import CONFIDENCE, SIDECAR, companion_name
 
@@ -29,3 +30,9 @@ def as_one_file(path: Path) -> Iterator[Path]:
             for file in sorted(files):
                 archive.write(file, file.relative_to(root))
         yield Path(folder, "upload.zip")
+
+
+def _files_below(folder: Path) -> list[Path]:
+    """Version control and environments stay at home."""
+    entries = [entry for entry in folder.iterdir() if entry.name not in LITTER]
+    return [file for entry in entries for file in (_files_below(entry) if entry.is_dir() else [entry])]

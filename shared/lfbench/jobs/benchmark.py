@@ -7,6 +7,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Fie
 
 from lfbench.errors import about, unknown
 from lfbench.jobs.conditions import Condition, Ladder, Name
+from lfbench.jobs.yaml_file import relative_to_file
 from lfbench.lightfield.options import ReadOptions
 from lfbench.metrics.pooling import Pooling
 from lfbench.metrics.registry import DEFAULT_METRICS, metric_ids
@@ -30,8 +31,8 @@ class Scene(ReadOptions):
         """The path and options that `open_field` takes, for a benchmark file that lies in `folder`."""
         options = self.model_dump(mode="json", exclude={"path", "bpp"}, exclude_none=True)
         if options.get("confidence", "none") not in ("none", "alpha"):
-            options["confidence"] = str(folder / Path(options["confidence"]).expanduser())
-        return folder / Path(self.path).expanduser(), options
+            options["confidence"] = str(relative_to_file(folder, options["confidence"]))
+        return relative_to_file(folder, self.path), options
 
 
 class Benchmark(BaseModel):
@@ -62,5 +63,5 @@ class Benchmark(BaseModel):
                     if scene not in self.scenes:
                         raise unknown("scene", scene, self.scenes)
                     with about(f"on the scene {scene}"):
-                        condition.recipes(self.scenes[scene].bpp)
+                        condition.rates(self.scenes[scene].bpp)
         return self

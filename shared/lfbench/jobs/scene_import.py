@@ -1,7 +1,6 @@
 """Bringing a publisher's files into the store, once for as long as they stay unchanged."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -17,6 +16,9 @@ if TYPE_CHECKING:
     from lfbench.lightfield.views import PlacedView
 
 _MAX_DEPTH = 6
+
+Watch = Callable[[Iterator["PlacedView"]], Iterator["PlacedView"]]
+"""What the views pass through on their way in, to show progress."""
 
 
 class ImportedScene(Frozen):
@@ -40,23 +42,26 @@ class SceneImport:
 
     @property
     def geometry(self) -> Geometry:
-        """A scene's own grid is the full grid, whatever its files were numbered."""
         scene = self._scene.field if isinstance(self._scene, ImportedScene) else self._scene
-        return replace(scene.geometry, row_positions=(), column_positions=())
+        return scene.geometry
 
-    def run(self, watch: Callable[[Iterator["PlacedView"]], Iterator["PlacedView"]] = iter) -> ImportedScene:
-        """The views pass through `watch`, which may show progress."""
+    def run(self, watch: Watch = iter) -> ImportedScene:
         source = self._scene
         if isinstance(source, ImportedScene):
             return source
-        from lfbench.jobs.stored_fields import put_field
-        from lfbench.lightfield.views import each_view
-
-        confidence = source.view_confidence if source.has_confidence else None
-        field = put_field(self._store, self.geometry, watch(each_view(source)), source.camera, confidence)
-        self._scene = ImportedScene(field=field, findings=source.findings)
+        self._scene = import_field(source, self._store, watch)
         save(self._store, self._name, self._scene)
         return self._scene
+
+
+def import_field(source: "OpenedField", store: Store, watch: Watch = iter) -> ImportedScene:
+    """A scene's own grid is the full grid, whatever its files were numbered."""
+    from lfbench.jobs.stored_fields import put_field
+    from lfbench.lightfield.views import each_view
+
+    confidence = source.view_confidence if source.has_confidence else None
+    field = put_field(store, source.geometry.as_dense(), watch(each_view(source)), source.camera, confidence)
+    return ImportedScene(field=field, findings=source.findings)
 
 
 def _open(path: Path, options: Mapping[str, Any]) -> "OpenedField":

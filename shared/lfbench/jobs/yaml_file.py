@@ -1,5 +1,6 @@
 """YAML as users write it, read into a pydantic model."""
 
+import os
 from pathlib import Path
 from typing import TypeVar
 
@@ -59,3 +60,9 @@ def _parse(content: bytes) -> object:
     except (AssertionError, OverflowError, TypeError, ValueError) as error:
         # The library lets these out for a list inside a key, an escape past Unicode or an unknown %YAML version.
         raise InputError(f"not valid YAML: {error}") from error
+
+
+def relative_to_file(folder: Path, written: str) -> Path:
+    """A path as written in a file that lies in `folder`."""
+    # Path.expanduser raises on a name such as ~draft.npy, where this leaves it alone.
+    return folder / os.path.expanduser(written)  # noqa: PTH111

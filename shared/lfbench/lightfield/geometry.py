@@ -91,6 +91,10 @@ class Geometry:
         """Every view, row by row."""
         return list(product(range(self.rows), range(self.columns)))
 
+    def as_dense(self) -> "Geometry":
+        """With its own views taken for the full grid."""
+        return replace(self, row_positions=(), column_positions=())
+
     def keeping(self, rows: Sequence[int], columns: Sequence[int]) -> "Geometry":
         """Of the given rows and columns alone. Positions count from the first that is kept."""
         return replace(

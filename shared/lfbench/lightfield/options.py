@@ -2,7 +2,8 @@
 
 import os
 import re
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Literal, Self
 
 from pydantic import (
     AfterValidator,
@@ -12,10 +13,11 @@ from pydantic import (
     Field,
     NonNegativeInt,
     PositiveInt,
+    ValidationError,
     field_validator,
 )
 
-from lfbench.errors import InputError, unknown
+from lfbench.errors import InputError, invalid, unknown
 from lfbench.lightfield.scan import SCANS, scan_name
 
 Layout = Literal["views", "pgx", "mat", "npy", "yuv", "lenslet", "tiled"]
@@ -77,6 +79,13 @@ class ReadOptions(BaseModel):
     """The central (rows, columns) to keep."""
     window: Window | None = None
     """(width, height, x, y), or (width, height) in the centre."""
+
+    @classmethod
+    def checked(cls, given: Mapping[str, object]) -> Self:
+        try:
+            return cls.model_validate(given)
+        except ValidationError as error:
+            raise invalid(error) from error
 
     @field_validator("order")
     @classmethod

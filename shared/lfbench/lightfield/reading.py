@@ -6,9 +6,8 @@ from pathlib import Path
 from typing import NamedTuple, cast
 
 import numpy as np
-from pydantic import ValidationError
 
-from lfbench.errors import InputError, about, invalid
+from lfbench.errors import InputError, about
 from lfbench.lightfield.cropping import crop
 from lfbench.lightfield.field import LightField, check_range
 from lfbench.lightfield.geometry import Geometry
@@ -131,10 +130,7 @@ class OpenedField:
 def open_field(path: str | PathLike[str], **options: object) -> OpenedField:
     """Open the light field at `path` without loading it. `options` are the fields of `ReadOptions`."""
     with about(path):
-        try:
-            given = ReadOptions.model_validate(options)
-        except ValidationError as error:
-            raise invalid(error) from error
+        given = ReadOptions.checked(options)
         source, layout = locate(Path(path), given)
     with about(source):
         _check_options_apply(given, layout)

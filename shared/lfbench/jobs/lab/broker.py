@@ -92,7 +92,12 @@ def _celery(url: str) -> Celery:
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
-        broker_transport_options={"priority_steps": [0, 1], "sep": ":", "socket_timeout": 5, "socket_connect_timeout": 3},
+        broker_transport_options={
+            "priority_steps": [0, 1],
+            "sep": ":",
+            "socket_timeout": 5,
+            "socket_connect_timeout": 3,
+        },
         worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,
         worker_redirect_stdouts=False,

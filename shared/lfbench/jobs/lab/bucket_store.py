@@ -85,7 +85,9 @@ class BucketStore:
 
     def put_file(self, name: str, finished: Path) -> None:
         # With parallel uploads the client would read the whole file ahead into memory.
-        self._call(lambda s3, bucket: s3.fput_object(bucket, name, str(finished), part_size=2**24, num_parallel_uploads=1))
+        self._call(
+            lambda s3, bucket: s3.fput_object(bucket, name, str(finished), part_size=2**24, num_parallel_uploads=1)
+        )
         self._cache.add(name, finished)
 
     @property
@@ -112,7 +114,7 @@ class BucketStore:
             wait=wait_exponential(0.1, max=3),
             reraise=True,
         )
-        return retrying(self._call_once, request)
+        return retrying.wraps(self._call_once)(request)
 
     def _call_once(self, request: Callable[[Minio, str], Result]) -> Result:
         try:
