@@ -11,6 +11,7 @@ from lfbench.jobs.records import Failure, Frozen
 from lfbench.lightfield.geometry import Geometry, Index
 
 UNVERIFIED = "unverified: its views came with the bitstream, and lfbench ran no decoder"
+UNFINISHED = "not finished"
 
 
 class MetricInfo(Frozen):
@@ -82,9 +83,11 @@ class StimulusResult(Frozen):
 
     @property
     def problem(self) -> str:
-        """A failure, or a missed target."""
+        """A failure, a missed target, or that it is still to come."""
         if self.failure:
             return f"{self.failure.kind} failed: {self.failure.cause}"
+        if not self.scores:
+            return UNFINISHED
         return self.encoding.note if self.encoding else ""
 
 
@@ -102,8 +105,10 @@ class Results(Frozen):
 
     @property
     def notes(self) -> list[str]:
-        """Unverified conditions, failures, missed targets and undefined metrics."""
-        notes = [f"{row.condition} is {UNVERIFIED}" for row in self.stimuli if not row.verified]
-        notes += [f"{row.scene}, {row.stimulus}: {row.problem}" for row in self.stimuli if row.problem]
+        """Unfinished work, unverified conditions, failures, missed targets and undefined metrics."""
+        waiting = sum(row.problem == UNFINISHED for row in self.stimuli)
+        notes = [f"{waiting} of {len(self.stimuli)} stimuli are not finished; these results are partial"] if waiting else []
+        notes += [f"{row.condition} is {UNVERIFIED}" for row in self.stimuli if not row.verified]
+        notes += [f"{row.scene}, {row.stimulus}: {row.problem}" for row in self.stimuli if row.problem not in ("", UNFINISHED)]
         notes += [f"{row.scene}: {s.reason}" for row in self.stimuli for s in row.scores.values() if s.reason]
         return list(dict.fromkeys(notes))
