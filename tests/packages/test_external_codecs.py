@@ -94,7 +94,8 @@ def test_a_target_rate_is_found_or_said_to_be_missed(bench):
 
 
 def header(width=WIDTH, peak=255, magic="P6"):
-    return f"{FIRST}.write_bytes(b'{magic} {width} {HEIGHT} {peak}\\n' + bytes(1000))"
+    size = width * HEIGHT * (3 if magic == "P6" else 1) * (2 if peak > 255 else 1)
+    return f"{FIRST}.write_bytes(b'{magic} {width} {HEIGHT} {peak}\\n' + bytes({size}))"
 
 
 @pytest.mark.parametrize(

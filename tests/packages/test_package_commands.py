@@ -46,7 +46,7 @@ def test_ready_bitstreams_are_checked_on_the_scenes_that_are_given(ready_views, 
     assert "add --scene s=PATH" in lfbench_command("check-codec", ready_views).stdout
     (ready_views / "v2" / "001_001.ppm").unlink()
     lines = lfbench_command("check-codec", ready_views, "--scene", f"s={tmp_path / 's'}", status=1).stdout.splitlines()
-    assert [line.split()[0] for line in lines] == ["ok", "ok", "failed"]
+    assert [line.split()[0] for line in lines] == ["ok", "warning", "failed"]
 
 
 def test_every_table_marks_views_that_lfbench_did_not_decode(ready_views, tmp_path):

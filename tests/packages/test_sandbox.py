@@ -92,8 +92,9 @@ def test_a_codec_has_no_capabilities_and_none_of_the_workers_environment(bench, 
         print(any(b'WORKER_SECRET' in path.read_bytes() for path in Path('/proc').glob('[0-9]*/environ')))
         print([line.split(':')[0].strip() for line in open('/proc/net/dev')][2:])
         print([folder for folder in ('/', '/dev', '/usr', '/usr/lib', '/runtime') if os.access(folder, os.W_OK)])
+        print(os.system('unshare --user true 2>/dev/null') != 0, os.system('unshare true'))
     """
-    assert printed(bench, lines) == ["{'0000000000000000'}", "False", "['lo']", "[]"]
+    assert printed(bench, lines) == ["{'0000000000000000'}", "False", "['lo']", "[]", "True 0"]
 
 
 @needs_sandbox
