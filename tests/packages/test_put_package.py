@@ -131,6 +131,7 @@ READY = {"encode": None, "quality": None}
         ({"quality": {"finest": 1, "coarsest": 1}}, "must differ"),
         ({"quality": {"finest": 0, "coarsest": 1, "scale": "log"}}, "above 0"),
         ({"chroma": "420"}, "chroma applies to yuv"),
+        ({"name": "<b>"}, "name: '<b>' must be of letters"),
         ({"name": "x265"}, "lfbench's own"),
         ({"sandbox": False}, "sandbox: unknown key"),
         ({"bitstreams": [ENTRY]}, "give one of"),

@@ -1,10 +1,20 @@
 """codec.yaml, which describes a package. docs/submitting-a-codec.md explains each key."""
 
+import re
 from enum import IntEnum
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field, FiniteFloat, StringConstraints, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    FiniteFloat,
+    StringConstraints,
+    model_validator,
+)
 
 from lfbench.codecs.external.commands import Command, check_command
 from lfbench.codecs.registry import CODECS, Knob, RateControl
@@ -18,7 +28,15 @@ DEFAULT_RUNTIME = "python"
 _HALVINGS_IN_A_RANGE = 8
 _TOLERANCE = 0.02
 
-Label = Annotated[str, StringConstraints(strip_whitespace=True, pattern=r"^\w[\w .+-]*$", max_length=60)]
+
+def _label(text: str) -> str:
+    if not re.fullmatch(r"\w[\w .+-]*", text):
+        raise InputError(f"{text!r} must be of letters, digits, spaces and _ . + -, and start with a letter or a digit")
+    return text
+
+
+_lower_case = BeforeValidator(lambda value: value.lower() if isinstance(value, str) else value)
+Label = Annotated[str, StringConstraints(strip_whitespace=True, max_length=60), AfterValidator(_label)]
 Sha256 = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True, pattern=r"^[0-9a-fA-F]{64}$")]
 MemberName = Annotated[str, AfterValidator(lambda name: str(PurePosixPath(name.replace("\\", "/"))))]
 
@@ -65,7 +83,7 @@ class Quality(_Section):
 class ViewFormat(_Section):
     """The files in which a program takes and gives views."""
 
-    format: Literal["ppm", "png", "pgx", "yuv"] = "ppm"
+    format: Annotated[Literal["ppm", "png", "pgx", "yuv"], _lower_case] = "ppm"
     bit_depth: Annotated[int, Field(ge=8, le=16)] | None = None
     colour: Colour | None = None
     chroma: Literal["444", "420"] | None = None
