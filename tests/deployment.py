@@ -72,17 +72,22 @@ class Deployment:
     def stored(self):
         """The names of all objects in the store."""
         if "LFBENCH_S3_URL" in self.settings:
-            settings = LabSettings(**{name[8:].lower(): value for name, value in self.settings.items() if "S3" in name}, redis_url="redis://")
+            settings = LabSettings(
+                **{name[8:].lower(): value for name, value in self.settings.items() if "S3" in name},
+                redis_url="redis://",
+            )
             return {item.object_name for item in _client(settings).list_objects(settings.s3_bucket, recursive=True)}
         root = self.folder / "gateway/store"
-        return {str(path.relative_to(root)) for part in root.iterdir() if part.name != "scratch" for path in part.glob("*")}
+        return {
+            str(path.relative_to(root)) for part in root.iterdir() if part.name != "scratch" for path in part.glob("*")
+        }
 
 
 def submit(client, protocol, **conditions):
     return client.submit(SubmissionRequest.model_validate({"protocol": protocol, "conditions": conditions})).id
 
 
-def ended(client, submission, seconds=120):
+def ended(client, submission, seconds=60):
     wait_until(lambda: client.status(submission).state != "running", seconds)
     return client.status(submission)
 

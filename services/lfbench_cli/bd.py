@@ -19,7 +19,7 @@ def bd(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
     """Compute BD-rate and BD-quality against an anchor, from a table of rates and metrics."""
-    from lfbench.analysis.bd_table import bd_averages, bd_csv, bd_rows
+    from lfbench.analysis.bd_table import bd_averages, bd_csv, bd_rows, marked
     from lfbench.analysis.rd_table import read_rd_table
     from lfbench.analysis.table_reader import as_seen
     from lfbench.metrics.registry import METRICS
@@ -36,10 +36,11 @@ def bd(
     )
     typer.echo(_columns_used(found.roles, found.ignored), err=True)
     rows = bd_rows(found.points, anchor, found.metrics, {name: spec.higher_is_better for name, spec in METRICS.items()})
+    rows, averages = (marked(part, anchor, found.unverified) for part in (rows, bd_averages(rows)))
     if out:
         _save(bd_csv(rows), out, table)
     if as_json:
-        result = {"anchor": anchor, "rows": rows, "averages": bd_averages(rows)}
+        result = {"anchor": anchor, "rows": rows, "averages": averages}
         typer.echo(json.dumps(result, default=asdict, indent=2, allow_nan=False))
     else:
         print_bd(rows, anchor)

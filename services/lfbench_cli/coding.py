@@ -44,7 +44,7 @@ def encode(
     for file in (out, description_path(out)):
         if file.is_file() and not overwrite:
             raise InputError(f"{file}: exists already; choose another name for the bitstream, or give --overwrite")
-    field = subsample(source, step)
+    field = subsample(source.for_coding(), step)
     encoding = encode_file(field, recipe, out)
     if as_json:
         print_json(encoding.model_dump())
@@ -52,12 +52,6 @@ def encode(
         rows, columns = field.geometry.full_grid
         typer.echo(
             f"{out}: {encoding.bytes} bytes, {encoding.bpp:.5g} bpp of {rows}x{columns} views\n{encoding.encoder}"
-        )
-    if source.geometry.is_sparse:
-        typer.echo(
-            f"warning: {path} is sparse, so the rate counts the views between its own; "
-            "lfbench run counts only the views that a scene holds",
-            err=True,
         )
     if encoding.note:
         typer.echo(f"warning: {encoding.note}", err=True)

@@ -13,6 +13,11 @@ def print_json(result: object) -> None:
     typer.echo(json.dumps(result, indent=2, allow_nan=False))
 
 
+def printable(line: str) -> str:
+    """Without the control characters by which a program's output could command the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in line)
+
+
 def print_table(rows: Sequence[Sequence[str]], text_columns: int) -> None:
     """The first `text_columns` are aligned left, and the others right."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -1,12 +1,13 @@
 """`lfbench run`."""
 
+import errno
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from lfbench_cli.parameters import AsJson
-from lfbench_cli.printing import print_table
+from lfbench_cli.printing import print_table, printable
 
 if TYPE_CHECKING:
     from lfbench.report.results import Results
@@ -37,12 +38,16 @@ def run(
     except KeyboardInterrupt:
         typer.echo("Stopped. Finished jobs are kept, and the same command resumes.", err=True)
         raise typer.Exit(130) from None
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        places = f"{out} or {store}" if store else out
+        raise OSError(f"the disk of {places} is full; make room, and the same command resumes") from error
     if as_json:
         typer.echo(results.model_dump_json())
     else:
         print_results(results)
-    for note in results.notes:
-        typer.echo(f"warning: {note}", err=True)
+    print_notes(results)
     # Failures with one cause mostly have one log, and a traceback of lfbench's own says nothing to a user.
     for log in {row.failure.cause: row.failure.log for row in results.stimuli if row.failure and row.package}.values():
         print_log(log)
@@ -55,10 +60,15 @@ def run(
         raise typer.Exit(1)
 
 
+def print_notes(results: "Results") -> None:
+    for note in results.notes:
+        typer.echo(f"warning: {note}", err=True)
+
+
 def print_log(log: str) -> None:
-    """Its last lines, without the control characters by which a program could command the terminal."""
+    """Its last lines."""
     for line in log.strip().splitlines()[-_LOG_LINES:]:
-        typer.echo("  | " + "".join(letter if letter.isprintable() else " " for letter in line), err=True)
+        typer.echo(f"  | {printable(line)}", err=True)
 
 
 def print_results(results: "Results") -> None:
@@ -68,7 +78,7 @@ def print_results(results: "Results") -> None:
     rows = [("scene", "stimulus", "bpp", *metrics)]
     for row in results.stimuli:
         values = (row.values.get(metric) for metric in metrics)
-        rate = f"{row.bpp:.5f}" if row.bpp else "failed"
+        rate = f"{row.bpp:.5f}" if row.bpp else "failed" if row.failure else "unfinished"
         name = row.stimulus if row.verified else f"{row.stimulus} (unverified)"
         rows.append((row.scene, name, rate, *("n/a" if value is None else f"{value:.4f}" for value in values)))
     print_table(rows, text_columns=2)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
-from lfbench.errors import InputError
+from lfbench.errors import InputError, about
 from lfbench.jobs.records import StoredField
 from lfbench.jobs.scene_import import ImportedScene, import_field
 from lfbench.jobs.store import Store
@@ -19,7 +19,8 @@ from lfbench_gateway.settings import GatewaySettings
 def import_upload(path: Path, options: Mapping[str, Any], store: Store, settings: GatewaySettings) -> ImportedScene:
     """The limits are checked on headers, before anything is unpacked."""
     if path.suffix == ".zip":
-        members = open_archive(path).root.infolist()
+        with about(path):
+            members = open_archive(path).root.infolist()
         _check(len(members), settings.max_upload_files, "files")
         _check(sum(member.file_size for member in members), settings.max_unpacked_bytes, "bytes unpacked")
     source = open_field(path, **options)

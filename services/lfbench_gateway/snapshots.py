@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from lfbench.jobs.plan import Plan
 from lfbench.jobs.records import Failure, Frozen
 from lfbench.jobs.store import Store, load, save
-from lfbench.report.results import Results
+from lfbench.report.results import Results, StimulusResult
 from lfbench_gateway.database.tables import BatchRow, StepRow, SubmissionRow
 
 WITHHELD = "The scene is hidden, so the log is for the lab alone.\n"
@@ -62,12 +62,12 @@ def without_pixels_of(hidden: Collection[str], results: Results) -> Results:
         scene.model_copy(update={"images": {}, "findings": ()}) if scene.name in hidden else scene
         for scene in results.scenes
     ]
-    stimuli = [
-        row.model_copy(
-            update={"images": {}, "failure": row.failure and row.failure.model_copy(update={"log": WITHHELD})}
-        )
-        if row.scene in hidden
-        else row
-        for row in results.stimuli
-    ]
+    stimuli = [_withheld(row) if row.scene in hidden else row for row in results.stimuli]
     return results.model_copy(update={"scenes": scenes, "stimuli": stimuli})
+
+
+def _withheld(row: StimulusResult) -> StimulusResult:
+    """Hashes go too: a codec chooses what is hashed, and a few bytes can be found again from their hash."""
+    failure = row.failure and row.failure.model_copy(update={"log": WITHHELD})
+    encoding = row.encoding and row.encoding.model_copy(update={"sha256": ""})
+    return row.model_copy(update={"images": {}, "failure": failure, "encoding": encoding, "digest": None})

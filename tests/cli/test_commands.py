@@ -116,6 +116,19 @@ def test_score_warns_when_paired_views_lie_at_different_places(folder):
     assert "DIST at rows [0, 2], columns [0, 2, 4]" in done.stderr
 
 
-def test_encode_warns_that_gaps_in_the_numbering_count_towards_the_rate(folder):
+def test_a_rate_counts_the_gaps_of_a_sparse_field_but_not_those_in_a_scene_s_numbering(folder):
     lfbench.write(stamped().subsample(2), folder / "sparse")
-    assert "is sparse" in lfbench_command("encode", "sparse", "a.hevc", "--qp", 30, cwd=folder).stderr
+    for row, column in np.ndindex(3, 5):
+        if row % 2 or column % 2:
+            (folder / f"stamped/{column:03}_{row:03}.ppm").unlink()
+    for name, views in (("sparse", 15), ("stamped", 6)):
+        coded = json.loads(lfbench_command("encode", name, f"{name}.hevc", "--qp", 30, "--json", cwd=folder).stdout)
+        assert coded["bpp"] == pytest.approx(8 * coded["bytes"] / (views * 24 * 32))
+
+
+def test_bd_keeps_a_run_s_unverified_mark(tmp_path):
+    points = [(name, bpp * cost, psnr) for name, cost in (("a", 1), ("b", 0.9)) for bpp, psnr in ((1, 30), (2, 35))]
+    lines = [f"{name},{bpp},{name == 'a'},{psnr}" for name, bpp, psnr in points]
+    (tmp_path / "results.csv").write_text("\n".join(["condition,bpp,verified,psnr-y", *lines]))
+    found = json.loads(lfbench_command("bd", tmp_path / "results.csv", "--anchor", "a", "--json").stdout)
+    assert all(row["note"].startswith("b is unverified") for row in (*found["rows"], *found["averages"]))

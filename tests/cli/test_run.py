@@ -169,6 +169,8 @@ def test_a_failed_job_leaves_the_rest_reported_and_a_non_zero_exit(copy, finishe
     assert "1 of 18 stimuli failed" in run(copy, status=1).stderr
     assert values(copy) == [("x265-qp22", "", "", ""), *values(finished)[1:]]
     assert "decode failed" in (copy / "out/report.html").read_text()
+    run(copy)
+    assert values(copy) == values(finished)
 
 
 @pytest.mark.parametrize(

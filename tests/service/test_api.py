@@ -6,9 +6,12 @@ import re
 import signal
 import zipfile
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from itertools import count
 
 import httpx
 import numpy as np
+import psutil
 import pytest
 
 import lfbench
@@ -19,6 +22,7 @@ from servers import wait_until
 
 ANCHOR = {"codec": "x265", "qp": [22, 27, 32, 37]}
 SPARSE = {**ANCHOR, "step": 2}
+FRESH = count(30)
 LIMITS = {
     "LFBENCH_MAX_UPLOAD_BYTES": "3000000",
     "LFBENCH_MAX_UNPACKED_BYTES": "5000000",
@@ -38,7 +42,9 @@ def lab(request, scene, tmp_path_factory):
         lab.lab.upload_scene("a", scene)
         lab.lab.upload_scene("secret", folder / "unseen.npy", hidden=True)
         lab.define(name="open", scenes=["a"], anchors={"anchor": ANCHOR})
-        lab.define(name="blind", scenes=["a", "secret"], bpp=[0.4], tolerance=0.05, anchors={"anchor": {"codec": "x265"}})
+        lab.define(
+            name="blind", scenes=["a", "secret"], bpp=[0.4], tolerance=0.05, anchors={"anchor": {"codec": "x265"}}
+        )
         yield lab
 
 
@@ -53,12 +59,14 @@ def first(lab):
 @pytest.fixture
 def stalled(lab, first):
     """While this lasts, no job ends."""
+    wait_until(lambda: all(submission.state != "running" for submission in lab.lab.submissions()))
+    ended(lab.lab, submit(lab.lab, "open", warm={"codec": "x265", "crf": [next(FRESH), next(FRESH)]}))
     processes = job_processes(lab.gateway)
     for process in processes:
         process.suspend()
     yield
     for process in processes:
-        if process.is_running():
+        with suppress(psutil.Error):
             process.resume()
 
 
@@ -69,7 +77,9 @@ def refusal(call):
 
 
 def problem_of(response, status):
-    assert (response.status_code, response.headers["Content-Type"]) == (status, "application/problem+json"), response.text
+    assert (response.status_code, response.headers["Content-Type"]) == (status, "application/problem+json"), (
+        response.text
+    )
     assert response.json()["status"] == status
     return response.json()
 
@@ -110,7 +120,7 @@ def test_keys_are_kept_as_hashes_and_stop_working_when_revoked(lab):
     secret = lab.new_key("brief")
     client = Client(lab.url, secret)
     assert list(client.submissions()) == []
-    lab.lab.revoke_key(next(key.id for key in lab.lab.keys() if key.name == "brief"))
+    lab.lab.revoke_key(next(key.id for key in list(lab.lab.keys()) if key.name == "brief"))
     assert refusal(lambda: list(client.submissions())).status == 401
     assert not any(secret.encode() in path.read_bytes() for path in lab.folder.rglob("gateway*") if path.is_file())
     assert refusal(lambda: lab.lab.revoke_key(1)).status == 409
@@ -118,7 +128,15 @@ def test_keys_are_kept_as_hashes_and_stop_working_when_revoked(lab):
 
 def test_a_proponent_cannot_do_the_lab_s_work(lab):
     http = lab.http(lab.new_key())
-    for route in ("POST keys", "GET keys", "DELETE keys/1", "POST scenes", "DELETE scenes/a", "POST protocols", "DELETE protocols/open"):
+    for route in (
+        "POST keys",
+        "GET keys",
+        "DELETE keys/1",
+        "POST scenes",
+        "DELETE scenes/a",
+        "POST protocols",
+        "DELETE protocols/open",
+    ):
         method, path = route.split()
         problem_of(http.request(method, f"/v1/{path}"), 403)
 

@@ -10,7 +10,12 @@ from lfbench.jobs.lab.settings import LabSettings
 
 @pytest.fixture
 def store(minio, tmp_path, monkeypatch):
-    own = {"HOME": tmp_path, "REDIS_URL": "redis://unused", "S3_BUCKET": secrets.token_hex(6), "CACHE_GIB": 2500 / 2**30}
+    own = {
+        "HOME": tmp_path,
+        "REDIS_URL": "redis://unused",
+        "S3_BUCKET": secrets.token_hex(6),
+        "CACHE_GIB": 2500 / 2**30,
+    }
     for name, value in (minio.settings | {f"LFBENCH_{name}": value for name, value in own.items()}).items():
         monkeypatch.setenv(name, str(value))
     store = BucketStore(LabSettings.from_environment(), patient=False)

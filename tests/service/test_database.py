@@ -11,7 +11,9 @@ from lfbench_gateway.database.tables import Table
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request, tmp_path):
     is_sqlite = request.param == "sqlite"
-    database = Database(f"sqlite:///{tmp_path}/a.db" if is_sqlite else request.getfixturevalue("postgres").new_database())
+    database = Database(
+        f"sqlite:///{tmp_path}/a.db" if is_sqlite else request.getfixturevalue("postgres").new_database()
+    )
     database.migrate()
     yield database
     database.engine.dispose()

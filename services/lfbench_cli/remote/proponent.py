@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from lfbench_cli.parameters import AsJson
-from lfbench_cli.printing import print_table
+from lfbench_cli.printing import print_table, printable
 from lfbench_cli.remote.connection import DEFAULT_URL, Url, connect, print_list, with_packages_uploaded
 
 if TYPE_CHECKING:
@@ -61,7 +61,8 @@ def status(
         if submission_id is None:
             print_list(client.submissions(), ("id", "name", "protocol", "owner", "state"), as_json)
         elif log:
-            typer.echo(client.job_log(submission_id, log), nl=False)
+            for line in client.job_log(submission_id, log).splitlines():
+                typer.echo(printable(line))
         elif jobs:
             print_list(client.jobs(submission_id), ("key", "kind", "scene", "stimulus", "state", "cause"), as_json)
         else:
@@ -122,9 +123,11 @@ def _print_status(submission: "Submission", as_json: bool) -> None:
 
 
 def _print_results(client: "Client", submission_id: str) -> None:
-    from lfbench_cli.run import print_results
+    from lfbench_cli.run import print_notes, print_results
 
-    print_results(client.results(submission_id))
+    found = client.results(submission_id)
+    print_results(found)
+    print_notes(found)
 
 
 def _save(client: "Client", submission_id: str, out: Path) -> None:

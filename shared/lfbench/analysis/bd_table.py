@@ -1,8 +1,8 @@
 """Bjøntegaard deltas of every condition against an anchor, scene by scene and on average."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass, fields
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass, fields, replace
 from itertools import product
 from statistics import fmean
 
@@ -71,6 +71,16 @@ def by_comparison(rows: Iterable[BdRow]) -> list[list[BdRow]]:
 def bd_averages(rows: Iterable[BdRow]) -> list[BdRow]:
     """The mean over scenes for each condition and metric. Its note names the scenes that have no value."""
     return [_average(group) for group in by_comparison(rows)]
+
+
+def marked(rows: Iterable[BdRow], anchor: str, unverified: Collection[str]) -> list[BdRow]:
+    """With a note wherever either curve is that of an `unverified` condition."""
+
+    def note(row: BdRow) -> str:
+        marks = [f"{name} is unverified" for name in (row.condition, anchor) if name in unverified]
+        return "; ".join(filter(None, [*marks, row.note]))
+
+    return [replace(row, note=note(row)) for row in rows]
 
 
 def bd_csv(rows: Iterable[BdRow]) -> str:

@@ -39,6 +39,8 @@ class RdTable:
     roles: dict[str, str]
     """The columns taken for the `condition`, the `rate` and, if there is one, the `scene`."""
     ignored: list[str]
+    unverified: set[str]
+    """The conditions that a run's `verified` column marks so."""
 
 
 def read_rd_table(
@@ -60,7 +62,9 @@ def read_rd_table(
         points = _points(table, roles, columns)
         _check_comparable(points, anchor, len(columns))
     ignored = [column for column in table.columns if column not in (*roles.values(), *columns)]
-    return RdTable(points, [column.lower() for column in columns], roles, ignored)
+    flags = next((table.cells[column] for column in ignored if column_key(column) == "verified"), ())
+    unverified = {point.condition for point, flag in zip(points, flags, strict=False) if flag.lower() == "false"}
+    return RdTable(points, [column.lower() for column in columns], roles, ignored, unverified)
 
 
 def _roles(table: Table, given: dict[str, str | None]) -> dict[str, str]:

@@ -2,12 +2,12 @@
 
 import time
 from collections.abc import Collection, Iterator, Mapping
-from concurrent.futures import FIRST_COMPLETED, wait
+from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
 
 from lfbench.jobs.dispatch import KIND_QUEUES, SERVICE_QUEUES, Event
 from lfbench.jobs.messages import Job, Kind
-from lfbench.jobs.pool import JobPool, Running, job_pool
+from lfbench.jobs.pool import JobPool, job_pool
 from lfbench.jobs.store import Store
 from lfbench.threads import thread_count
 
@@ -22,7 +22,7 @@ class LocalDispatcher:
         self._workers = workers
         self._cores = thread_count()
         self._waiting: dict[int, dict[str, Job]] = {}
-        self._running: dict[str, tuple[Running, int]] = {}
+        self._running: dict[str, tuple[Future[Event], int]] = {}
 
     def send(self, job: Job, priority: int, submission: str = "") -> None:
         if job.key not in self._running and not any(job.key in jobs for jobs in self._waiting.values()):
@@ -31,19 +31,19 @@ class LocalDispatcher:
     def cancel(self, key: str) -> None:
         for jobs in self._waiting.values():
             jobs.pop(key, None)
-        if key in self._running:
-            self._running[key][0].future.cancel()
+        self._pool.stop(key)
 
     def events(self, timeout: float | None) -> list[Event]:
         if started := self._start_what_fits():
             return started
-        futures = [running.future for running, _ in self._running.values()]
-        if not futures:
+        if not self._running:
             time.sleep(timeout or 0)
-        elif not any(future.done() for future in futures):
-            wait(futures, timeout, FIRST_COMPLETED)
-        ended = [key for key, (running, _) in self._running.items() if running.future.done()]
-        return [self._running.pop(key)[0].ending() for key in ended]
+        ended = [
+            done.result() for done in wait([run for run, _ in self._running.values()], timeout, FIRST_COMPLETED).done
+        ]
+        for event in ended:
+            del self._running[event.key]
+        return ended
 
     def running(self, keys: Collection[str]) -> set[str]:
         return {key for key in keys if key in self._running}

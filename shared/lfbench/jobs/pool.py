@@ -1,118 +1,92 @@
-"""Processes that run jobs. One that dies fails its own job alone, and none outlives its parent."""
+"""Running jobs side by side in child processes, which are kept warm between jobs."""
 
-import faulthandler
-import multiprocessing
 import os
-import shutil
-import signal
-import sys
 from collections.abc import Iterator, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
-from pkgutil import resolve_name
-from secrets import token_hex
-from threading import Thread
-
-from pebble import ProcessExpired, ProcessPool
+from threading import Lock
 
 from lfbench.jobs.dispatch import Event
-from lfbench.jobs.execution import execute
+from lfbench.jobs.job_process import JobProcess, Order, ProcessDiedError
 from lfbench.jobs.messages import Job, Kind
 from lfbench.jobs.records import Failure
 from lfbench.jobs.store import Store
-from lfbench.jobs.survey import finished
-from lfbench.threads import limit_threads
 
 MAX_LOG_BYTES = 2**15
-_LOG = "log"
 
 
-@dataclass(frozen=True)
-class Running:
-    job: Job
-    future: Future[Failure | None]
-    """Cancelling it ends the job's process."""
-    folder: Path
-    """Its log and its scratch files, which are cleared away however it ends."""
-
-    def ending(self) -> Event:
-        """How the job ended, once its future is done."""
-        log = self._take_log()
-        if self.future.cancelled():
-            return Event(key=self.job.key, what="stopped", log=log)
-        try:
-            failure = self.future.result()
-        except ProcessExpired as error:
-            how = signal.strsignal(-error.exitcode) if error.exitcode < 0 else f"exit status {error.exitcode}"
-            hint = "; memory may have run out" if error.exitcode == -signal.SIGKILL else ""
-            failure = Failure(kind=self.job.kind, cause=f"its process died ({how}){hint}", log=log)
-            return Event(key=self.job.key, what="died", failure=failure)
-        except Exception as error:
-            failure = Failure(kind=self.job.kind, cause=f"its handler could not start: {error!r}")
-        if failure:
-            failure = failure.model_copy(update={"log": log + failure.log})
-            return Event(key=self.job.key, what="failed", failure=failure)
-        return Event(key=self.job.key, what="finished", log=log)
-
-    def _take_log(self) -> str:
-        with (self.folder / _LOG).open("ab+") as file:
-            file.seek(max(0, file.tell() - MAX_LOG_BYTES))
-            tail = file.read()
-        shutil.rmtree(self.folder, ignore_errors=True)
-        return tail.decode(errors="replace")
-
-
-@dataclass(frozen=True)
 class JobPool:
-    _processes: ProcessPool
-    _store: Store
-    _handlers: Mapping[Kind, str]
-    _folder: Path
+    """Its caller starts no more jobs at once than its size, and no job twice at once."""
 
-    def start(self, job: Job, threads: int) -> Running:
-        folder = self._folder / token_hex(8)
-        folder.mkdir(parents=True)
-        arguments = [job, self._store.scratching_in(folder), self._handlers[job.kind], threads, folder / _LOG]
-        return Running(job, self._processes.schedule(_work, args=arguments), folder)
+    def __init__(self, watchers: ThreadPoolExecutor, store: Store, handlers: Mapping[Kind, str]) -> None:
+        self._watchers, self._store, self._handlers = watchers, store, handlers
+        self._lock = Lock()
+        self._idle: list[JobProcess] = []
+        self._busy: dict[JobProcess, str] = {}
+        """The key of each one's job, until that ends or is stopped."""
+
+    def start(self, job: Job, threads: int) -> Future[Event]:
+        with self._lock:
+            self._idle = [process for process in self._idle if process.is_alive]
+            process = self._idle.pop() if self._idle else JobProcess()
+            self._busy[process] = job.key
+        return self._watchers.submit(self._watch, process, job, threads)
+
+    def stop(self, key: str) -> None:
+        with self._lock:
+            for process in [process for process, its_key in self._busy.items() if its_key == key]:
+                del self._busy[process]
+                process.kill()
+
+    def close(self) -> None:
+        for key in list(self._busy.values()):
+            self.stop(key)
+        self._watchers.shutdown()
+        for process in self._idle:
+            process.close()
+
+    def _watch(self, process: JobProcess, job: Job, threads: int) -> Event:
+        try:
+            # The job's scratch files lie in this folder too, so they are cleared away however it ends.
+            with self._store.scratch() as folder:
+                order = Order(job, self._store.scratching_in(folder), self._handlers[job.kind], threads, folder / "log")
+                event = _ending(process, order)
+        except OSError as error:
+            event = Event(key=job.key, what="failed", failure=Failure(kind=job.kind, cause=f"{error.strerror}"))
+        with self._lock:
+            if self._busy.pop(process, None):
+                self._idle.append(process)
+                return event
+        process.close()
+        return event if event.what == "finished" else Event(key=job.key, what="stopped")
 
 
 @contextmanager
 def job_pool(size: int, store: Store, handlers: Mapping[Kind, str]) -> Iterator[JobPool]:
     """`handlers` names each kind's as `module:name`. Leaving the block stops whatever is still running."""
-    # A forked child would inherit the locks of this process's threads, and torch and OpenMP do not survive a fork.
-    processes = ProcessPool(size, initializer=_follow_parent, context=multiprocessing.get_context("spawn"))
-    with store.scratch() as folder:
-        try:
-            yield JobPool(processes, store, handlers, folder)
-        finally:
-            processes.stop()
-            processes.join()
-
-
-def _work(job: Job, store: Store, handlers: str, threads: int, log_file: Path) -> Failure | None:
-    # Redirecting the descriptors catches what C libraries print too, and leaves it on disk if they crash.
-    with log_file.open("ab") as log:
-        for stream in (sys.stdout, sys.stderr):
-            os.dup2(log.fileno(), stream.fileno())
-    faulthandler.enable()
-    # A message can come again long after its job. A score job's record does not vouch for its scores.
-    if job.kind != "score" and finished(job, store):
-        return None
+    pool = JobPool(ThreadPoolExecutor(size), store, handlers)
     try:
-        with limit_threads(threads):
-            return execute(job, store, resolve_name(handlers))
+        yield pool
     finally:
-        sys.stdout.flush()
+        pool.close()
 
 
-def _follow_parent() -> None:
-    """End this process when its parent does, even if that is killed outright."""
+def _ending(process: JobProcess, order: Order) -> Event:
+    job = order.job
+    try:
+        failure = process.run(order)
+    except ProcessDiedError as death:
+        return Event(
+            key=job.key, what="died", failure=Failure(kind=job.kind, cause=str(death), log=_tail(order.log_file))
+        )
+    if failure:
+        failure = failure.model_copy(update={"log": _tail(order.log_file) + failure.log})
+        return Event(key=job.key, what="failed", failure=failure)
+    return Event(key=job.key, what="finished", log=_tail(order.log_file))
 
-    def watch() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
 
-    Thread(target=watch, daemon=True).start()
+def _tail(log_file: Path) -> str:
+    with log_file.open("ab+") as file:
+        file.seek(max(0, file.seek(0, os.SEEK_END) - MAX_LOG_BYTES))
+        return file.read().decode(errors="replace")

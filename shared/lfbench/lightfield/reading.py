@@ -98,6 +98,11 @@ class OpenedField:
                     f"so the true depth is unknown; {give('bit_depth', likely, 16)}"
                 )
 
+    def for_coding(self) -> LazyViews:
+        """Files numbered 0, 3, 6 are a whole scene, as in a benchmark; a field written as sparse stays so."""
+        geometry = self.geometry if self._stored.positions_recorded else self.geometry.as_dense()
+        return LazyViews(geometry, self.view)
+
     def load(self) -> LightField:
         """All the views as arrays, which stay memory-mapped where the files allow."""
         stored, weights, geometry = self._stored, self._weights, self.geometry

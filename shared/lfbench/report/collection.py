@@ -3,9 +3,8 @@
 import math
 from collections import defaultdict
 from collections.abc import Mapping
-from dataclasses import replace
 
-from lfbench.analysis.bd_table import BdRow, RatePoint, bd_averages, bd_rows
+from lfbench.analysis.bd_table import RatePoint, bd_averages, bd_rows, marked
 from lfbench.codecs.external.manifest import Form
 from lfbench.jobs.plan import Batch, Plan
 from lfbench.jobs.records import Failure, Pictures, StoredField, pictures_name
@@ -23,27 +22,17 @@ def collect(plan: Plan, store: Store, failures: Mapping[str, Failure]) -> Result
     stimuli = [_stimulus(batch, standing, pooling, store) for batch, standing in standings]
     points = [RatePoint(row.scene, row.condition, row.bpp or math.nan, row.values) for row in stimuli]
     bd = bd_rows(points, plan.anchor, plan.metrics, {name: METRICS[name].higher_is_better for name in plan.metrics})
+    unverified = {row.condition for row in stimuli if not row.verified}
     return Results(
         anchor=plan.anchor,
         pooling=plan.pooling,
         metrics=[MetricInfo.model_validate(METRICS[name], from_attributes=True) for name in plan.metrics],
         scenes=[_scene(batch, store) for batch in {batch.scene.name: batch for batch in plan.batches}.values()],
         stimuli=stimuli,
-        bd=_marked(bd, plan.anchor, stimuli),
-        bd_averages=_marked(bd_averages(bd), plan.anchor, stimuli),
+        bd=marked(bd, plan.anchor, unverified),
+        bd_averages=marked(bd_averages(bd), plan.anchor, unverified),
         versions=_versions([standing for _, standing in standings]),
     )
-
-
-def _marked(rows: list[BdRow], anchor: str, stimuli: list[StimulusResult]) -> list[BdRow]:
-    """With a note wherever either curve is unverified."""
-    unverified = {row.condition for row in stimuli if not row.verified}
-
-    def note(row: BdRow) -> str:
-        marks = [f"{name} is unverified" for name in (row.condition, anchor) if name in unverified]
-        return "; ".join(filter(None, [*marks, row.note]))
-
-    return [replace(row, note=note(row)) for row in rows]
 
 
 def _scene(batch: Batch, store: Store) -> SceneInfo:

@@ -107,8 +107,12 @@ class Results(Frozen):
     def notes(self) -> list[str]:
         """Unfinished work, unverified conditions, failures, missed targets and undefined metrics."""
         waiting = sum(row.problem == UNFINISHED for row in self.stimuli)
-        notes = [f"{waiting} of {len(self.stimuli)} stimuli are not finished; these results are partial"] if waiting else []
+        notes = (
+            [f"{waiting} of {len(self.stimuli)} stimuli are not finished; these results are partial"] if waiting else []
+        )
         notes += [f"{row.condition} is {UNVERIFIED}" for row in self.stimuli if not row.verified]
-        notes += [f"{row.scene}, {row.stimulus}: {row.problem}" for row in self.stimuli if row.problem not in ("", UNFINISHED)]
+        notes += [
+            f"{row.scene}, {row.stimulus}: {row.problem}" for row in self.stimuli if row.problem not in ("", UNFINISHED)
+        ]
         notes += [f"{row.scene}: {s.reason}" for row in self.stimuli for s in row.scores.values() if s.reason]
         return list(dict.fromkeys(notes))

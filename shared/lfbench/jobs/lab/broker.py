@@ -85,10 +85,10 @@ def _celery(url: str) -> Celery:
         task_serializer="json",
         accept_content=["json"],
         task_ignore_result=True,
-        # A worker takes a message only when it can start it. Redis delivers one again that is still unacknowledged
-        # after an hour, and the lease turns that copy away.
-        task_acks_late=True,
-        worker_prefetch_multiplier=1,
+        # A worker takes a message only when it can start it, and acknowledges it at once: leases cover its death.
+        # Under a prefetch limit, one acknowledgement that fails while Redis is down would idle the worker for good.
+        worker_disable_prefetch=True,
+        worker_prefetch_multiplier=0,
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
@@ -98,7 +98,6 @@ def _celery(url: str) -> Celery:
             "socket_timeout": 5,
             "socket_connect_timeout": 3,
         },
-        worker_cancel_long_running_tasks_on_connection_loss=False,
         worker_enable_remote_control=False,
         worker_redirect_stdouts=False,
     )

@@ -79,12 +79,12 @@ class _Supervisor:
 
     def _run(self, job: Job) -> Event:
         running = self.pool.start(job, self.threads)
-        while not running.future.done() and not wait([running.future], self.beat).done:
+        while not wait([running], self.beat).done:
             with suppress(RedisError):
                 self.broker.renew_lease(job.key, self.name)
                 if self.broker.is_cancelled(job.key):
-                    running.future.cancel()
-        return running.ending()
+                    self.pool.stop(job.key)
+        return running.result()
 
 
 class _Waker(bootsteps.StartStopStep):

@@ -56,7 +56,9 @@ class Sidecar(BaseModel):
                 stored.geometry, row_positions=self.row_positions, column_positions=self.column_positions
             )
         finding = f"{name} gives the depth, the positions and any camera data."
-        return replace(stored, geometry=geometry, camera=self.camera, findings=(*stored.findings, finding))
+        return replace(
+            stored, geometry=geometry, positions_recorded=True, camera=self.camera, findings=(*stored.findings, finding)
+        )
 
 
 def read_sidecar(file: File) -> Sidecar:

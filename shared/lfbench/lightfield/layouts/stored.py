@@ -27,6 +27,8 @@ class Stored:
     extra_channel: Literal["alpha", "confidence"] | None = None
     depth_assumed: bool = False
     """Whether the depth is only that of a 16-bit container."""
+    positions_recorded: bool = False
+    """Whether a sidecar gave the positions, and not merely gaps in the files' numbers."""
     camera: Camera = field(default_factory=dict)
     order: str | None = None
     """The order of a folder's names, which a folder of confidence views is taken to share."""
