@@ -88,7 +88,7 @@ async def polled(lab, submission, connections, seconds):
 def polls(lab, submission, label):
     times = asyncio.run(polled(lab, submission, connections=50, seconds=5))
     print(
-        f"Polls of {label}: {len(times) / 5:.0f} a second, p99 {1000 * np.quantile(times, 0.99):.0f} ms (goal 1000, 100)"
+        f"{label}: {len(times) / 5:.0f} polls a second, p99 {1000 * np.quantile(times, 0.99):.0f} ms (goal 1000, 100)"
     )
 
 
@@ -138,11 +138,11 @@ def main():
             server.start().ready()
         lab = stack.enter_context(Deployment(folder, lab_settings(redis, minio, postgres)))
         lfbench_command("demo", "--out", folder / "compiling")
-        polls(lab, beside_a_local_run(lab, scenes), "a finished submission")
+        polls(lab, beside_a_local_run(lab, scenes), "Finished")
         os.environ.update(lab.settings)
         for jobs in (100, 1000, 10_000):
             submission = cost_by_size(lab, Broker(LabSettings()), scenes[names[0]], jobs)
-        polls(lab, submission, "a running submission of 10,000 jobs")
+        polls(lab, submission, "Running, with 10,000 jobs")
 
 
 if __name__ == "__main__":

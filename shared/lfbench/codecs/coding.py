@@ -72,14 +72,10 @@ def decode(bitstream: Path, recipe: Recipe, coded: Geometry, sha256: str) -> tup
 
     They have 10 bits, or more if the source had: rounding to 8 again would cost 0.15 dB at 48 dB.
     """
-    require_intact(bitstream, sha256)
-    geometry = replace(coded, bit_depth=max(coded.bit_depth, PLANE_DEPTH))
-    return geometry, _codec(recipe).decode(bitstream, geometry)
-
-
-def require_intact(bitstream: Path, sha256: str) -> None:
     if file_sha256(bitstream) != sha256:
         raise InputError(f"{bitstream}: truncated or altered since it was encoded; delete it and encode again")
+    geometry = replace(coded, bit_depth=max(coded.bit_depth, PLANE_DEPTH))
+    return geometry, _codec(recipe).decode(bitstream, geometry)
 
 
 def _codec(recipe: Recipe) -> Codec:
