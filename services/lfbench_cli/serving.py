@@ -30,7 +30,7 @@ def worker(
     service: Annotated[str, typer.Argument(help="encoder, interpolator, reconstructor, scorer or scaler.")],
     concurrency: Annotated[
         int | None,
-        typer.Option(min=1, help="Jobs at once, which share the cores. The encoder takes one a core, others 1."),
+        typer.Option(min=1, help="Jobs at once, which share the cores. The encoder takes one a core, others 2."),
     ] = None,
 ) -> None:
     """Run one of a lab's workers."""
@@ -45,8 +45,8 @@ def worker(
     settings = LabSettings.from_environment()
     if service == "encoder":
         _warn_without_sandbox()
-    # Codecs gain less from threads than the other handlers do.
-    run_worker(service, settings, concurrency or (thread_count() if service == "encoder" else 1))
+    # Codecs gain little from threads. The others gain from a second job, which computes while the first transfers.
+    run_worker(service, settings, concurrency or (thread_count() if service == "encoder" else min(2, thread_count())))
 
 
 def _warn_without_sandbox() -> None:

@@ -1,5 +1,6 @@
 """API keys: issued at random, kept as hashes, and checked on every request."""
 
+import asyncio
 import hashlib
 import secrets
 
@@ -16,6 +17,8 @@ class Keyring:
     def __init__(self, database: Database) -> None:
         self._database = database
         self._recent: TTLCache[str, Key] = TTLCache(10_000, ttl=1)
+        self._asking = asyncio.Lock()
+        """So that the requests which arrive while an answer is being fetched share it."""
 
     def issue(self, request: KeyRequest) -> NewKey:
         secret = f"lfb_{secrets.token_urlsafe(32)}"
@@ -30,11 +33,14 @@ class Keyring:
 
     async def holder(self, secret: str) -> Key | None:
         """Answers are kept for a second, so that polling does not cost a query each time."""
-        digest, recent = _digest(secret), self._recent
-        key = recent.get(digest)
-        if key is None and (key := await run_in_threadpool(self._look_up, digest)):
-            recent[digest] = key
-        return key
+        digest = _digest(secret)
+        if key := self._recent.get(digest):
+            return key
+        async with self._asking:
+            recent = self._recent
+            if key := recent.get(digest) or await run_in_threadpool(self._look_up, digest):
+                recent.setdefault(digest, key)
+            return key
 
     def forget(self) -> None:
         """Call after revoking. A look-up that is under way fills the old cache, which nothing reads again."""

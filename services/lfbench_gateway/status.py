@@ -1,5 +1,6 @@
 """A submission's status, cheap enough to be polled."""
 
+import asyncio
 import hashlib
 import time
 from collections import defaultdict
@@ -37,17 +38,17 @@ class StatusBoard:
         self._database = database
         self._coordinator = coordinator
         self._posted: LRUCache[str, Posted] = LRUCache(10_000)
+        self._making = asyncio.Lock()
+        """So that the polls which arrive while a status is being made share it."""
 
     async def get(self, public_id: str) -> Posted | None:
-        board = self._posted
-        posted = board.get(public_id)
-        if posted:
-            lasts = _QUIET_SECONDS if posted.version == self._database.version else _FRESH_SECONDS
-            if time.monotonic() - posted.made_at < lasts:
-                return posted
-        if posted := await run_in_threadpool(self._make, public_id):
-            board[public_id] = posted
-        return posted
+        if posted := self._still_good(public_id):
+            return posted
+        async with self._making:
+            board = self._posted
+            if posted := self._still_good(public_id) or await run_in_threadpool(self._make, public_id):
+                board[public_id] = posted
+            return posted
 
     def forget(self) -> None:
         """Call after a request has changed a submission, so that its sender sees the change at once."""
@@ -68,6 +69,12 @@ class StatusBoard:
             | {"id": row.public_id, "owner": row.key.name, "stimuli": counts[WHOLE], "stages": stages}
             | {"waiting_for": self._waiting_for(stages) if is_running else []}
         )
+
+    def _still_good(self, public_id: str) -> Posted | None:
+        if posted := self._posted.get(public_id):
+            lasts = _QUIET_SECONDS if posted.version == self._database.version else _FRESH_SECONDS
+            return posted if time.monotonic() - posted.made_at < lasts else None
+        return None
 
     def _waiting_for(self, stages: dict[str, Stage]) -> list[str]:
         if trouble := self._coordinator.trouble:

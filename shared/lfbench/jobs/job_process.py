@@ -5,6 +5,7 @@ import multiprocessing
 import os
 import signal
 import sys
+from collections.abc import Collection
 from multiprocessing.connection import Connection
 from pathlib import Path
 from pkgutil import resolve_name
@@ -35,11 +36,12 @@ class ProcessDiedError(Exception):
 class JobProcess:
     """It has a pipe of its own: a library pool's workers share a queue, which one killed at the wrong time jams."""
 
-    def __init__(self) -> None:
+    def __init__(self, preload: Collection[str] = ()) -> None:
+        """It imports the handlers that `preload` names while it waits for its first job."""
         # A forked child would inherit the locks of this process's threads, and torch and OpenMP do not survive a fork.
         context = multiprocessing.get_context("spawn")
         self._pipe, far_end = context.Pipe()
-        self._process = context.Process(target=_serve, args=(far_end,))
+        self._process = context.Process(target=_serve, args=(far_end, preload))
         self._process.start()
         far_end.close()
 
@@ -70,10 +72,12 @@ def _cause_of_death(status: int) -> str:
     return f"its process died ({how})" + ("; memory may have run out" if status == -signal.SIGKILL else "")
 
 
-def _serve(pipe: Connection) -> None:
+def _serve(pipe: Connection, preload: Collection[str]) -> None:
     # Ctrl-C reaches the whole process group, and it is for the parent to say what stops.
     signal.signal(signal.SIGINT, lambda *_: None)
     Thread(target=_follow_parent, daemon=True).start()
+    for handlers in preload:
+        resolve_name(handlers)
     while True:
         try:
             order = pipe.recv()

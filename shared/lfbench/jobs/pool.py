@@ -26,6 +26,14 @@ class JobPool:
         self._busy: dict[JobProcess, str] = {}
         """The key of each one's job, until that ends or is stopped."""
 
+    @property
+    def busy(self) -> int:
+        return len(self._busy)
+
+    def warm(self, count: int) -> None:
+        """Start processes ahead of their first jobs."""
+        self._idle += [JobProcess(set(self._handlers.values())) for _ in range(count)]
+
     def start(self, job: Job, threads: int) -> Future[Event]:
         with self._lock:
             self._idle = [process for process in self._idle if process.is_alive]

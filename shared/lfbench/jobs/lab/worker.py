@@ -14,7 +14,7 @@ from celery import bootsteps, signals
 from pydantic import TypeAdapter
 from redis import RedisError
 
-from lfbench.jobs.dispatch import KIND_SERVICES, SERVICE_HANDLERS, SERVICE_QUEUES, Event
+from lfbench.jobs.dispatch import KIND_QUEUES, KIND_SERVICES, SERVICE_HANDLERS, SERVICE_QUEUES, Event
 from lfbench.jobs.lab.broker import TASK, Broker
 from lfbench.jobs.lab.bucket_store import BucketStore
 from lfbench.jobs.lab.logs import configure_logs
@@ -37,7 +37,8 @@ def run_worker(service: str, settings: LabSettings, concurrency: int) -> None:
     handlers = {kind: SERVICE_HANDLERS[kind] for kind, owner in KIND_SERVICES.items() if owner == service}
     name, beat = f"{service}@{socket.gethostname()}:{os.getpid()}", min(1.0, settings.lease_seconds / 8)
     with job_pool(concurrency, store, handlers) as pool:
-        supervisor = _Supervisor(name, broker, pool, max(1, thread_count() // concurrency), beat)
+        pool.warm(concurrency if handlers else 0)
+        supervisor = _Supervisor(name, broker, pool, concurrency, beat)
 
         @broker.celery.task(name=TASK)
         def run_job(message: dict[str, Any], submission: str) -> None:
@@ -58,7 +59,7 @@ class _Supervisor:
     name: str
     broker: Broker
     pool: JobPool
-    threads: int
+    concurrency: int
     beat: float
     """Seconds between renewals of a lease."""
 
@@ -78,7 +79,9 @@ class _Supervisor:
             entry.warning("Redis is unreachable; the gateway will find the job's fate in the store", error=str(error))
 
     def _run(self, job: Job) -> Event:
-        running = self.pool.start(job, self.threads)
+        # The cores are shared among the jobs that run here and those about to, so a lone job gets them all.
+        sharing = min(self.concurrency, self.pool.busy + 1 + self.broker.depths()[KIND_QUEUES[job.kind]])
+        running = self.pool.start(job, max(1, thread_count() // sharing))
         while not wait([running], self.beat).done:
             with suppress(RedisError):
                 self.broker.renew_lease(job.key, self.name)
