@@ -33,7 +33,7 @@ METRICS = ["psnr-y", "psnr-yuv", "ssim"]
 
 
 def beside_a_local_run(lab, scenes):
-    """Each side reads the scenes, and starts its job processes, inside the time."""
+    """Each side reads the scenes inside the time. The services share a home, as they do by default on one machine."""
     file = lab.folder / "bench.yaml"
     conditions = {"x265": ANCHOR, "x265+flow": SPARSE}
     file.write_text(json.dumps({"scenes": scenes, "conditions": conditions, "metrics": METRICS}))
@@ -41,7 +41,7 @@ def beside_a_local_run(lab, scenes):
     local = Results.model_validate_json(lfbench_command("run", file, "--out", lab.folder / "out", "--json").stdout)
     local_seconds = time.perf_counter() - start
 
-    workers = [lab.start_worker(service) for service in ("encoder", "interpolator", "scorer")]
+    workers = [lab.start_worker(service, LFBENCH_HOME=str(lab.folder / "gateway")) for service in ("encoder", "interpolator", "scorer")]
     wait_until(lambda: all("worker started" in worker.log.read_text() for worker in workers))
     start = time.perf_counter()
     for name, path in scenes.items():

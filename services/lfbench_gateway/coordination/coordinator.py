@@ -16,6 +16,7 @@ from sqlalchemy import exists, select, update
 from sqlalchemy.exc import OperationalError
 
 from lfbench.jobs.dispatch import SERVICE_QUEUES, Dispatcher, Event
+from lfbench.jobs.messages import Job
 from lfbench.jobs.records import Record, record_name
 from lfbench.jobs.store import Store, load
 from lfbench_gateway.coordination.closing import close_ended, free_storage
@@ -129,8 +130,9 @@ class Coordinator:
             rows = session.scalars(
                 select(OpenJobRow).filter_by(state="unsent").order_by(OpenJobRow.id).limit(200)
             ).all()
-        for row in rows:
-            job = JOBS.validate_python(row.message)
+        # Large scenes go first, so that a submission ends on short jobs and no core waits long.
+        jobs = [(JOBS.validate_python(row.message), row) for row in rows]
+        for job, row in sorted(jobs, key=lambda pair: -_pixels(pair[0])):
             # What is under way goes before what has not begun, so that results come early.
             self._dispatcher.send(job, priority=int(job.kind == "encode" and not row.losses), submission=row.submission)
         if rows:
@@ -139,6 +141,10 @@ class Coordinator:
                     update(OpenJobRow).where(OpenJobRow.id.in_([row.id for row in rows])).values(state="queued")
                 )
         return bool(rows)
+
+
+def _pixels(job: Job) -> int:
+    return job.scene.geometry.pixels if job.kind == "encode" else 0
 
 
 def _trouble(error: Exception) -> str:

@@ -21,6 +21,8 @@ from lfbench.jobs.store import FORMAT, temporary_folder
 
 Result = TypeVar("Result")
 
+_MAX_SINGLE_UPLOAD = 5 * 10**9
+
 
 class StoreUnreachableError(ConnectionError):
     """The store does not answer, or cannot serve just now."""
@@ -84,10 +86,7 @@ class BucketStore:
         return replace(self, scratch_root=folder)
 
     def put_file(self, name: str, finished: Path) -> None:
-        # With parallel uploads the client would read the whole file ahead into memory.
-        self._call(
-            lambda s3, bucket: s3.fput_object(bucket, name, str(finished), part_size=2**24, num_parallel_uploads=1)
-        )
+        self._call(lambda s3, bucket: _upload(s3, bucket, name, finished))
         self._cache.add(name, finished)
 
     @property
@@ -130,6 +129,23 @@ class BucketStore:
             raise StoreUnreachableError("the store is unreachable") from error
 
 
+def _upload(s3: Minio, bucket: str, name: str, path: Path) -> None:
+    """To a signed address if one request can hold it, since the client would copy and hash each part first."""
+    size = path.stat().st_size
+    if size <= _MAX_SINGLE_UPLOAD:
+        with path.open("rb") as file:
+            address = s3.presigned_put_object(bucket, name)
+            if _connections().request("PUT", address, body=file, headers={"Content-Length": str(size)}).status == 200:
+                return
+    # This also words any refusal. With parallel uploads the client would read the whole file ahead into memory.
+    s3.fput_object(bucket, name, str(path), num_parallel_uploads=1)
+
+
+@cache
+def _connections() -> urllib3.PoolManager:
+    return urllib3.PoolManager(maxsize=16, retries=False, timeout=urllib3.Timeout(connect=3, read=30), blocksize=2**20)
+
+
 @cache
 def _client(settings: LabSettings) -> Minio:
     url, secret = settings.s3_url, settings.s3_secret_key
@@ -141,5 +157,5 @@ def _client(settings: LabSettings) -> Minio:
         secret_key=secret.get_secret_value(),
         secure=url.scheme == "https",
         region=settings.s3_region,
-        http_client=urllib3.PoolManager(maxsize=16, retries=False, timeout=urllib3.Timeout(connect=3, read=30)),
+        http_client=_connections(),
     )
