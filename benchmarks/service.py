@@ -41,7 +41,10 @@ def beside_a_local_run(lab, scenes):
     local = Results.model_validate_json(lfbench_command("run", file, "--out", lab.folder / "out", "--json").stdout)
     local_seconds = time.perf_counter() - start
 
-    workers = [lab.start_worker(service, LFBENCH_HOME=str(lab.folder / "gateway")) for service in ("encoder", "interpolator", "scorer")]
+    workers = [
+        lab.start_worker(service, LFBENCH_HOME=str(lab.folder / "gateway"))
+        for service in ("encoder", "interpolator", "scorer")
+    ]
     wait_until(lambda: all("worker started" in worker.log.read_text() for worker in workers))
     start = time.perf_counter()
     for name, path in scenes.items():

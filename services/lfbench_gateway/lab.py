@@ -1,6 +1,6 @@
 """The parts of a running gateway, which request handlers are given."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from lfbench.jobs.dispatch import Dispatcher
 from lfbench.jobs.store import Store
@@ -20,3 +20,5 @@ class Lab:
     coordinator: Coordinator
     keyring: Keyring
     statuses: StatusBoard
+    uploading: set[int] = field(default_factory=set)
+    """The keys that are sending a package."""

@@ -59,7 +59,7 @@ def kept(store: Store, public_id: str) -> Results | None:
 def without_pixels_of(hidden: Collection[str], results: Results) -> Results:
     """For a proponent: of the `hidden` scenes, numbers and causes stay; pictures, logs and names of files go."""
     scenes = [
-        scene.model_copy(update={"images": {}, "findings": ()}) if scene.name in hidden else scene
+        scene.model_copy(update={"images": {}, "findings": (), "digest": ""}) if scene.name in hidden else scene
         for scene in results.scenes
     ]
     stimuli = [_withheld(row) if row.scene in hidden else row for row in results.stimuli]
@@ -67,7 +67,10 @@ def without_pixels_of(hidden: Collection[str], results: Results) -> Results:
 
 
 def _withheld(row: StimulusResult) -> StimulusResult:
-    """Hashes go too: a codec chooses what is hashed, and a few bytes can be found again from their hash."""
+    """Hashes and the views' own scores go too, since a codec can choose them and so spell out what it saw."""
+    scores = {metric: score.model_copy(update={"per_view": None}) for metric, score in row.scores.items()}
     failure = row.failure and row.failure.model_copy(update={"log": WITHHELD})
     encoding = row.encoding and row.encoding.model_copy(update={"sha256": ""})
-    return row.model_copy(update={"images": {}, "failure": failure, "encoding": encoding, "digest": None})
+    return row.model_copy(
+        update={"images": {}, "failure": failure, "encoding": encoding, "digest": None, "scores": scores}
+    )

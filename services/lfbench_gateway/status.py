@@ -65,7 +65,10 @@ class StatusBoard:
             kind: Stage(**counts[kind], running_jobs=running.get(kind, 0)) for kind in KIND_QUEUES if kind in counts
         }
         return Submission.model_validate(
-            {name: getattr(row, name) for name in ("name", "protocol", "state", "published", "created_at", "ended_at")}
+            {
+                name: getattr(row, name)
+                for name in ("name", "protocol", "state", "fault", "published", "created_at", "ended_at")
+            }
             | {"id": row.public_id, "owner": row.key.name, "stimuli": counts[WHOLE], "stages": stages}
             | {"waiting_for": self._waiting_for(stages) if is_running else []}
         )

@@ -16,6 +16,7 @@ from lfbench_gateway.database.holdings import hold
 from lfbench_gateway.database.tables import BatchRow, KeyRow, ProtocolRow, StepRow, SubmissionRow, now
 from lfbench_gateway.planning import own_packages, plan_for
 from lfbench_gateway.problems import ProblemError
+from lfbench_gateway.settings import GatewaySettings
 from lfbench_gateway.tallies import tally
 
 
@@ -36,7 +37,7 @@ def visible(session: Session, caller: Key, public_id: str) -> SubmissionRow:
 
 
 def submit(
-    session: Session, caller: Key, request: SubmissionRequest, idempotency_key: str | None, max_stimuli: int
+    session: Session, caller: Key, request: SubmissionRequest, idempotency_key: str | None, settings: GatewaySettings
 ) -> SubmissionRow:
     digest = content_key(request)
     earlier = select(SubmissionRow).filter_by(key_id=caller.id, idempotency_key=idempotency_key)
@@ -48,10 +49,20 @@ def submit(
     if protocol is None:
         raise ProblemError(422, "there is no such protocol", "protocol")
     _check_quota(session, caller.id)
+    kept = (
+        select(func.count())
+        .select_from(SubmissionRow)
+        .filter_by(key_id=caller.id)
+        .where(SubmissionRow.state != "deleted")
+    )
+    if (session.scalar(kept) or 0) >= settings.max_submissions:
+        raise ProblemError(
+            429, f"a key may keep {settings.max_submissions} submissions; delete one that you have done with"
+        )
     own = own_packages(session, caller.id, "conditions", request.conditions)
     packages = {digest: Package.model_validate(package) for digest, package in protocol.packages.items()} | own
     terms = ProtocolRequest.model_validate(protocol.definition)
-    plan = plan_for(session, terms, request.conditions, packages, max_stimuli)
+    plan = plan_for(session, terms, request.conditions, packages, settings.max_stimuli)
     counts = [tally(Standing(stimulus) for stimulus in batch.stimuli) for batch in plan.batches]
     row = SubmissionRow(
         public_id=uuid4().hex,
@@ -99,7 +110,8 @@ def delete(session: Session, row: SubmissionRow) -> None:
 
 def _change(session: Session, row: SubmissionRow, state: str, steps_from: str) -> None:
     """Cancelled steps are opened again by the survey that follows, if the submission runs and they are still needed."""
-    row.state, row.sealed = state, False
+    row.state, row.sealed, row.fault = state, False, None
+    row.changes += 1
     steps = update(StepRow).filter_by(submission_id=row.id, state=steps_from)
     session.execute(steps.values(state="cancelled", cause=None, reopenings=0))
     session.execute(update(BatchRow).filter_by(submission_id=row.id).values(stale=BatchRow.stale + 1))

@@ -13,11 +13,14 @@ import httpx
 import numpy as np
 import psutil
 import pytest
+from sqlalchemy import select, update
 
 import lfbench
 from deployment import Deployment, ended, job_processes, scores, submit
 from lfbench.api.client import Client, RefusedError
 from lfbench.lightfield.generated import generate_scene
+from lfbench_gateway.database.connection import Database
+from lfbench_gateway.database.tables import BatchRow, SubmissionRow
 from servers import wait_until
 
 ANCHOR = {"codec": "x265", "qp": [22, 27, 32, 37]}
@@ -163,9 +166,11 @@ def test_a_hidden_scene_gives_numbers_and_no_pixels(lab, scene, tmp_path):
     images = [set(re.findall(r'<img [^>]*src="([^"]+)"', page)) for page in (mine, whole)]
     assert [len(found) for found in images] == [6, 12]
     assert "secret, view at" not in mine
-    job = next(job for job in client.jobs(submission) if job.scene == "secret")
-    assert "started" in lab.lab.job_log(submission, job.key)
-    assert "started" not in client.job_log(submission, job.key)
+    shown, true = (next(job for job in who.jobs(submission) if job.scene == "secret") for who in (client, lab.lab))
+    assert shown.key != true.key
+    assert "started" in lab.lab.job_log(submission, true.key)
+    assert "started" not in client.job_log(submission, shown.key)
+    assert {(row.digest, row.encoding.sha256, row.scores["ssim"].per_view) for row in rows} == {(None, "", None)}
     assert refusal(lambda: client.download_scene("secret", tmp_path / "secret.zip")).status == 403
     client.download_scene("a", tmp_path / "a.zip")
     assert np.array_equal(lfbench.read(tmp_path / "a.zip").views, lfbench.read(scene).views)
@@ -303,3 +308,29 @@ def test_results_and_running_work_outlast_a_restart(lab, first, local_scores, st
     assert ended(client, submission).state == "finished"
     assert scores(client.results(submission)) == local_scores({"anchor": ANCHOR, "late": late})
     assert client.results(done) == before
+
+
+def test_only_entries_that_keep_to_the_protocol_s_rates_are_ranked(lab):
+    lab.define(name="ranked", scenes=["a"], bpp=[0.2, 0.4, 0.8], tolerance=0.05, anchors={"anchor": {"codec": "x265"}})
+    conditions = {"worse": {"preset": "ultrafast"}, "better": {"preset": "slow"}, "picked": {"bpp": [0.2, 0.4]}}
+    ended(
+        lab.lab, submit(lab.lab, "ranked", **{name: {"codec": "x265", **entry} for name, entry in conditions.items()})
+    )
+    entries = lab.lab.leaderboard("ranked").entries
+    assert [(entry.condition, entry.rank) for entry in entries] == [("better", 1), ("worse", 2), ("picked", None)]
+
+
+def test_a_submission_whose_codec_has_gone_fails_alone_and_can_be_deleted(lab, first):
+    submission = submit(lab.lab, "open", gone={"codec": "x265", "qp": 50})
+    ended(lab.lab, submission)
+    url = lab.settings.get("LFBENCH_DATABASE_URL", f"sqlite:///{lab.folder}/gateway/gateway.db")
+    with Database(url).writing() as session:
+        session.execute(update(SubmissionRow).filter_by(public_id=submission).values(state="cancelled"))
+        batch = session.scalars(select(BatchRow).join(SubmissionRow).filter_by(public_id=submission)).one()
+        batch.batch = json.loads(json.dumps(batch.batch).replace('"x265"', '"removed"'))
+    lab.lab.retry(submission)
+    assert "unknown codec 'removed'" in ended(lab.lab, submission).fault
+    assert refusal(lambda: lab.lab.results(submission)).status == 409
+    assert ended(lab.lab, submit(lab.lab, "open", next={"codec": "x265", "qp": 51})).state == "finished"
+    lab.lab.delete(submission)
+    wait_until(lambda: f"results/{submission}" not in lab.stored())

@@ -141,6 +141,14 @@ def test_redis_restarted_empty(lab, redis, expected):
     assert attempts(lab, submission)[job.key] == 1
 
 
+def test_jobs_lost_with_redis_are_sent_again_while_others_fill_their_queue(lab, redis):
+    server = Redis.from_url(redis.url)
+    submit(lab.lab, "p", sparse=SPARSE)
+    wait_until(lambda: server.llen("encode:1") == 4)
+    server.pipeline().flushall().rpush("encode:1", "other work").execute()
+    wait_until(lambda: server.llen("encode:1") == 5)
+
+
 def test_a_job_that_ends_while_redis_is_down(lab, redis, expected):
     submission, worker = submit(lab.lab, "p", sparse=SPARSE), start_encoder(lab)
     start_the_others(lab)

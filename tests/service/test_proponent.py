@@ -10,7 +10,7 @@ import pytest
 
 from command import csv_rows, lfbench_command
 from deployment import Deployment, ended, lab_settings, scores, submit
-from lfbench.api.client import RefusedError
+from lfbench.api.client import Client, RefusedError
 from lfbench.report.outputs import OUTPUTS
 from lfbench_encoder.sandbox import sandbox_problem
 from servers import Redis, free_port, wait_until
@@ -143,6 +143,7 @@ def test_what_a_codec_prints_on_a_hidden_scene_reaches_the_lab_alone(lab, tmp_pa
     submission = json.loads(done.stdout)["id"]
     (job,) = (job for job in lab.lab.jobs(submission) if job.state == "failed")
     assert "glimpsed" in lab.lab.job_log(submission, job.key)
+    (job,) = (job for job in Client(lab.url, key).jobs(submission) if job.state == "failed")
     for path in ("", "/jobs", f"/jobs/{job.key}/log", "/results", *(f"/results/{name}" for name in OUTPUTS)):
         response = lab.http(key).get(f"/v1/submissions/{submission}{path}")
         assert response.is_success

@@ -118,6 +118,8 @@ def _print_status(submission: "Submission", as_json: bool) -> None:
     parts = ("total", "finished", "open", "failed")
     rows = [(kind, *(str(getattr(stage, part)) for part in parts)) for kind, stage in submission.stages.items()]
     print_table([("stage", *parts), *rows], text_columns=1)
+    if submission.fault:
+        typer.echo(f"Given up: {submission.fault}")
     for cause in submission.waiting_for:
         typer.echo(f"Waiting: {cause}")
 

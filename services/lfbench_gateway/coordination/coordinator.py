@@ -10,18 +10,17 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import structlog
-from kombu.exceptions import KombuError
-from redis import RedisError
 from sqlalchemy import exists, select, update
-from sqlalchemy.exc import OperationalError
 
 from lfbench.jobs.dispatch import SERVICE_QUEUES, Dispatcher, Event
 from lfbench.jobs.messages import Job
 from lfbench.jobs.records import Record, record_name
 from lfbench.jobs.store import Store, load
-from lfbench_gateway.coordination.closing import close_ended, free_storage
+from lfbench_gateway.coordination.freeing import free_storage, remove_deleted
 from lfbench_gateway.coordination.hearing import hear
 from lfbench_gateway.coordination.remembering_store import RememberingStore
+from lfbench_gateway.coordination.sealing import Sealer
+from lfbench_gateway.coordination.setbacks import outage
 from lfbench_gateway.coordination.surveying import survey_stale
 from lfbench_gateway.coordination.watch import JOBS, Watch
 from lfbench_gateway.database.connection import Database
@@ -40,6 +39,7 @@ class Coordinator:
         self.depths = dict.fromkeys(SERVICE_QUEUES.values(), 0)
         self._database, self._dispatcher = database, dispatcher
         self._store = RememberingStore(store)
+        self._sealer = Sealer(database, store)
         self._watch = Watch(database, store, dispatcher, grace=lease_seconds / 2)
         self._watch_interval, self._next_watch = min(1.0, lease_seconds / 8), 0.0
         self._events: deque[Event] = deque()
@@ -54,8 +54,7 @@ class Coordinator:
     @contextmanager
     def running(self) -> Iterator[None]:
         if not self._dispatcher.outlives_sender:
-            with self._database.writing() as session:
-                session.execute(update(OpenJobRow).values(state="unsent"))
+            self._send_again("queued", "running")
         self.nudge(jobs_dropped=True)
         thread = threading.Thread(target=self._loop, name="coordinator", daemon=True)
         thread.start()
@@ -70,6 +69,8 @@ class Coordinator:
         self._events += self._dispatcher.events(0 if self._has_work.is_set() else _IDLE_SECONDS)
         self._hear_all()
         if time.monotonic() >= self._next_watch:
+            if self._dispatcher.lost_its_queues():
+                self._send_again("queued")
             self.staffed, self.depths = self._dispatcher.staffed(), self._dispatcher.depths()
             self._events += self._watch.missed_events()
             self._hear_all()
@@ -79,9 +80,11 @@ class Coordinator:
             self._has_work.clear()
             self._cancel_orphans()
             more = [survey_stale(self._database, self._store), self._send_unsent()]
-            close_ended(self._database, self._store)
+            remove_deleted(self._database, spared=self._sealer.under_way)
             if free_storage(self._database, self._store) or any(more):
                 self._has_work.set()
+            # Last, so that a store too full to take results can still be freed.
+            self._sealer.seal_ended()
 
     def _loop(self) -> None:
         while not self._stopping.is_set():
@@ -89,7 +92,7 @@ class Coordinator:
                 self.turn()
                 self.trouble = None
             except Exception as error:
-                trouble = _trouble(error)
+                trouble = outage(error) or "the lab to mend a fault, which is in the gateway's log"
                 if trouble != self.trouble:
                     log.exception(trouble)
                 self.trouble = trouble
@@ -109,8 +112,9 @@ class Coordinator:
                     hear(session, job, event)
                 elif event.what == "started":
                     self._dispatcher.cancel(event.key)
-                elif record := load(self._store, record_name(event.key), Record):
-                    discard(session, [record_name(event.key), *record.outcome.names])
+                elif not session.scalar(select(StepRow.id).filter_by(job_key=event.key, state="finished").limit(1)):
+                    record = load(self._store, record_name(event.key), Record)
+                    discard(session, [record_name(event.key), *record.outcome.names] if record else [])
             self._events.popleft()
             self._has_work.set()
 
@@ -123,6 +127,10 @@ class Coordinator:
             for job in session.scalars(select(OpenJobRow).where(~wanted)).all():
                 self._dispatcher.cancel(job.key)
                 session.delete(job)
+
+    def _send_again(self, *states: str) -> None:
+        with self._database.writing() as session:
+            session.execute(update(OpenJobRow).where(OpenJobRow.state.in_(states)).values(state="unsent"))
 
     def _send_unsent(self) -> bool:
         """A job that was sent but not marked so is sent again, which does no harm."""
@@ -145,13 +153,3 @@ class Coordinator:
 
 def _pixels(job: Job) -> int:
     return job.scene.geometry.pixels if job.kind == "encode" else 0
-
-
-def _trouble(error: Exception) -> str:
-    if isinstance(error, RedisError | KombuError):
-        return "Redis, which is unreachable"
-    if isinstance(error, OperationalError):
-        return "the database, which is unreachable"
-    if isinstance(error, OSError):
-        return "the store, which is unreachable or full"
-    return "the lab to mend a fault, which is in the gateway's log"

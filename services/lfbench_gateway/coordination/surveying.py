@@ -9,6 +9,7 @@ from lfbench.jobs.dispatch import KIND_QUEUES
 from lfbench.jobs.plan import Batch
 from lfbench.jobs.store import Store
 from lfbench.jobs.survey import Standing, survey
+from lfbench_gateway.coordination.setbacks import confined_to
 from lfbench_gateway.database.connection import Database
 from lfbench_gateway.database.holdings import hold
 from lfbench_gateway.database.tables import BatchRow, OpenJobRow, StepRow, SubmissionRow
@@ -25,13 +26,14 @@ def survey_stale(database: Database, store: Store) -> bool:
         stale = select(BatchRow).where(BatchRow.stale > 0).order_by(BatchRow.stale, BatchRow.id).limit(_AT_A_TIME)
         rows = [(row, failures_of(session, StepRow.batch_id == row.id)) for row in session.scalars(stale).all()]
     for seen, failures in rows:
-        batch = Batch.model_validate(seen.batch)
-        standings = survey(batch, store, failures)
-        with database.writing() as session:
-            row = session.get_one(BatchRow, seen.id)
-            # Otherwise a request has changed it meanwhile, and it is surveyed again.
-            if row.stale == seen.stale:
-                _take_in(session, row, batch, standings)
+        with confined_to(seen.submission_id, database):
+            batch = Batch.model_validate(seen.batch)
+            standings = survey(batch, store, failures)
+            with database.writing() as session:
+                row = session.get_one(BatchRow, seen.id)
+                # Otherwise a request has changed it meanwhile, and it is surveyed again.
+                if row.stale == seen.stale:
+                    _take_in(session, row, batch, standings)
     return bool(rows)
 
 

@@ -24,6 +24,7 @@ class Watch:
         self._grace = grace
         """Longer than a live worker takes to put its lease back into an emptied Redis."""
         self._missing_since: dict[str, float] = {}
+        self._unannounced: set[str] = set()
 
     def reset(self) -> None:
         """After an outage the workers are given their full time to reappear."""
@@ -44,7 +45,9 @@ class Watch:
         held, time_now = self._dispatcher.running(list(watched)), time.monotonic()
         self._missing_since = {key: self._missing_since.get(key, time_now) for key in watched if key not in held}
         lost = [key for key, since in self._missing_since.items() if time_now - since > self._grace][:200]
-        unannounced = [Event(key=key, what="started", worker="a worker") for key in held if watched[key] == "queued"]
+        # The first time, its own event may simply be on the way.
+        suspected, self._unannounced = self._unannounced, {key for key in held if watched[key] == "queued"}
+        unannounced = [Event(key=key, what="started", worker="a worker") for key in suspected & self._unannounced]
         return [*unannounced, *(self._fate(key) for key in lost)]
 
     def _fate(self, key: str) -> Event:

@@ -16,6 +16,7 @@ from sqlalchemy.orm import Session, sessionmaker
 from lfbench.errors import InputError
 
 _WRITE_LOCK = 0x6C66
+_WRITER_SECONDS = 15
 
 
 class Database:
@@ -32,13 +33,17 @@ class Database:
     @contextmanager
     def writing(self) -> Iterator[Session]:
         """Writers take turns, so what one has read still holds when it commits: a quota, say, or a name being free."""
-        with self._writer:
+        if not self._writer.acquire(timeout=_WRITER_SECONDS):
+            raise TimeoutError("the gateway is held up")
+        try:
             with self._sessions.begin() as session:
                 if self.engine.name == "postgresql":
                     # During an upgrade two gateways overlap.
                     session.execute(text(f"SELECT pg_advisory_xact_lock({_WRITE_LOCK})"))
                 yield session
             self.version += 1
+        finally:
+            self._writer.release()
 
     def migrate(self) -> None:
         with self.writing() as session:

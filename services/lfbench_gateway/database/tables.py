@@ -94,6 +94,10 @@ class SubmissionRow(Table):
     """One of the API's states, or `deleted` until its storage is freed."""
     sealed: Mapped[bool] = mapped_column(default=False, index=True)
     """Whether its final results are in the store, so that the coordinator is done with it."""
+    changes: Mapped[int] = mapped_column(default=0)
+    """How often it was cancelled, retried or deleted."""
+    fault: Mapped[str | None]
+    """Why the gateway gave it up, if it did."""
     counts: Mapped[Document]
     """The sum of its batches' counts, kept up so that a status costs the same at any size."""
     summaries: Mapped[Document]

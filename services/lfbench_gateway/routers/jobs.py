@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path
 from fastapi.responses import PlainTextResponse
-from sqlalchemy import select
+from sqlalchemy import or_, select
 
 from lfbench.api.common import Page
+from lfbench.api.keys import Key
 from lfbench.api.submissions import JobInfo
 from lfbench_gateway.database.tables import OpenJobRow, StepRow
 from lfbench_gateway.dependencies import Caller, SubmissionId, TheLab
@@ -28,7 +29,7 @@ def list_jobs(submission_id: SubmissionId, window: Window, lab: TheLab, caller: 
         def described(step: StepRow) -> JobInfo:
             state = step.state if step.state != "open" else "running" if step.job_key in running else "queued"
             same = {name: getattr(step, name) for name in ("kind", "scene", "stimulus", "attempts", "cause")}
-            return JobInfo.model_validate({"key": step.job_key, "state": state, **same})
+            return JobInfo.model_validate({"key": _key_for(caller, step), "state": state, **same})
 
         return paged(session, select(StepRow).filter_by(submission_id=row.id).order_by(StepRow.id), window, described)
 
@@ -40,7 +41,13 @@ def get_job_log(
     """When each attempt began and ended, and the end of what it printed."""
     with lab.database.reading() as session:
         row = visible(session, caller, submission_id)
-        steps = session.scalars(select(StepRow).filter_by(submission_id=row.id, job_key=job_key)).all()
-    if not steps:
-        raise ProblemError(404, "this submission has no such job")
-    return WITHHELD if caller.role != "lab" and any(step.hidden for step in steps) else steps[0].log
+        named = or_(StepRow.job_key == job_key, StepRow.id == min(int(job_key, 16), 2**31 - 1))
+        for step in session.scalars(select(StepRow).filter_by(submission_id=row.id).where(named)):
+            if _key_for(caller, step) == job_key:
+                return WITHHELD if step.hidden and caller.role != "lab" else step.log
+    raise ProblemError(404, "this submission has no such job")
+
+
+def _key_for(caller: Key, step: StepRow) -> str:
+    """A job's key is a hash of what a codec made, so on a hidden scene a proponent gets a serial number instead."""
+    return f"{step.id:064x}" if step.hidden and caller.role != "lab" else step.job_key

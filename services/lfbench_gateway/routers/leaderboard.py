@@ -20,7 +20,7 @@ _ENDED = ("finished", "failed")
 @router.get("/protocols/{name}/leaderboard")
 def get_leaderboard(name: NameInPath, lab: TheLab, caller: Caller) -> Leaderboard:
     """The published submissions and the caller's own, the best first. The lab sees all."""
-    query = select(SubmissionRow).filter_by(protocol=name).where(SubmissionRow.state.in_(_ENDED))
+    query = select(SubmissionRow).filter_by(protocol=name, fault=None).where(SubmissionRow.state.in_(_ENDED))
     if caller.role != "lab":
         query = query.where(or_(SubmissionRow.published, SubmissionRow.key_id == caller.id))
     with lab.database.reading() as session:

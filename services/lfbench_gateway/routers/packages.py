@@ -29,9 +29,15 @@ log = structlog.get_logger(__name__)
 async def upload_package(request: Request, lab: TheLab, caller: Caller) -> UploadedPackage:
     """The body is a zip, tar or tar.gz with a manifest. Nothing in it runs here. Only its sender's key can use it."""
     limits = ArchiveLimits(lab.settings.max_package_bytes, lab.settings.max_upload_files)
-    with blaming("body"):
-        async with received(request, lab.store, "") as path:
-            package = await run_in_threadpool(put_package, lab.store, path, limits)
+    if caller.id in lab.uploading:
+        raise ProblemError(429, "this key is already sending a package; send one at a time")
+    lab.uploading.add(caller.id)
+    try:
+        with blaming("body"):
+            async with received(request, lab.store, "") as path:
+                package = await run_in_threadpool(put_package, lab.store, path, limits)
+    finally:
+        lab.uploading.remove(caller.id)
     row = await run_in_threadpool(_add, lab, caller, package)
     log.info("package uploaded", package=package.digest, by=caller.id)
     return _described(row)

@@ -11,6 +11,7 @@ from lfbench.report.results import Results
 from lfbench_gateway.database.tables import StepRow
 from lfbench_gateway.dependencies import Caller, SubmissionId, TheLab
 from lfbench_gateway.lab import Lab
+from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.snapshots import failures_of, kept, plan_of, without_pixels_of
 from lfbench_gateway.submitting import visible
 
@@ -40,6 +41,8 @@ def _results(lab: Lab, caller: Key, public_id: str) -> Results:
     with lab.database.reading() as session:
         row = visible(session, caller, public_id)
         plan, failures = plan_of(session, row), failures_of(session, StepRow.submission_id == row.id)
+    if row.fault:
+        raise ProblemError(409, f"this submission has no results: {row.fault}")
     results = (row.sealed and kept(lab.store, public_id)) or collect(plan, lab.store, failures)
     if caller.role == "lab":
         return results

@@ -129,11 +129,12 @@ def _found(session: Session, name: str) -> SceneRow:
 
 def _described(row: SceneRow, caller: Key) -> Scene:
     scene = PlannedScene.model_validate(row.planned)
+    is_withheld = scene.hidden and caller.role != "lab"
     return Scene(
         name=row.name,
         hidden=scene.hidden,
         geometry=scene.field.geometry,
-        digest=scene.field.digest,
-        findings=[] if scene.hidden and caller.role != "lab" else list(scene.findings),
+        digest="" if is_withheld else scene.field.digest,
+        findings=[] if is_withheld else list(scene.findings),
         created_at=row.created_at,
     )

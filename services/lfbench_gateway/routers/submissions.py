@@ -56,7 +56,7 @@ def create_submission(
     ] = None,
 ) -> Submission:
     with lab.database.writing() as session:
-        row = submitting.submit(session, caller, request, idempotency_key, lab.settings.max_stimuli)
+        row = submitting.submit(session, caller, request, idempotency_key, lab.settings)
         status = lab.statuses.describe(session, row)
     lab.coordinator.nudge()
     log.info("submission accepted", submission=status.id, protocol=status.protocol, by=caller.id)

@@ -10,7 +10,7 @@ class Summary(BaseModel):
 
     condition: str
     verified: bool = Field(description="False if its views came with its bitstreams, and lfbench ran no decoder.")
-    complete: bool = Field(description="Whether all its stimuli were made, and every scene has a first BD-rate.")
+    complete: bool = Field(description="Whether it meets the protocol's rates on every scene, with a BD-rate.")
     averages: list[BdRow] = Field(description="For each metric, in the protocol's order.")
     by_scene: list[BdRow]
     encode_seconds: float | None = Field(description="The mean wall time for a stimulus.")

@@ -42,6 +42,7 @@ class Submission(BaseModel):
     protocol: str
     owner: str
     state: State = Field(description="`failed` means that some stimuli did; the results hold the others.")
+    fault: str | None = Field(description="Why it failed as a whole, if it did.")
     published: bool
     created_at: datetime
     ended_at: datetime | None

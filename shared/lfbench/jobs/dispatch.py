@@ -53,6 +53,9 @@ class Dispatcher(Protocol):
     def running(self, keys: Collection[str]) -> set[str]:
         """Those of `keys` that a live worker holds."""
 
+    def lost_its_queues(self) -> bool:
+        """Whether what was waiting has been lost since this was last asked."""
+
     def depths(self) -> dict[str, int]:
         """The messages waiting on each queue."""
 

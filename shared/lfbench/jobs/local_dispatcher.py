@@ -48,6 +48,9 @@ class LocalDispatcher:
     def running(self, keys: Collection[str]) -> set[str]:
         return {key for key in keys if key in self._running}
 
+    def lost_its_queues(self) -> bool:
+        return False
+
     def depths(self) -> dict[str, int]:
         depths = dict.fromkeys(SERVICE_QUEUES.values(), 0)
         for jobs in self._waiting.values():

@@ -16,7 +16,7 @@ from lfbench.jobs.messages import Job
 
 TASK = "lfbench.run_job"
 
-_EVENTS = "lfbench:events"
+_EVENTS, _REMEMBERED = "lfbench:events", "lfbench:remembered"
 _LEASE, _CANCELLED, _STAFFED = "lfbench:lease:", "lfbench:cancelled:", "lfbench:staffed:"
 _CANCELLED_SECONDS = 7 * 24 * 3600
 
@@ -50,6 +50,9 @@ class Broker:
     def running(self, keys: Collection[str]) -> set[str]:
         holders = self._redis.mget([_LEASE + key for key in keys]) if keys else []
         return {key for key, holder in zip(keys, holders, strict=True) if holder}
+
+    def lost_its_queues(self) -> bool:
+        return bool(self._redis.set(_REMEMBERED, 1, nx=True))
 
     def depths(self) -> dict[str, int]:
         return {queue: self._redis.llen(queue) + self._redis.llen(f"{queue}:1") for queue in SERVICE_QUEUES.values()}

@@ -40,9 +40,10 @@ class BucketStore:
         try:
             if not self._call(lambda s3, bucket: s3.bucket_exists(bucket)):
                 self._call(lambda s3, bucket: s3.make_bucket(bucket))
-        except S3Error as error:
-            if error.code != "BucketAlreadyOwnedByYou":
-                raise InputError(f"the store refuses ({error.code}); check the LFBENCH_S3_* settings") from error
+        except PermissionError as error:
+            # Another service may have made it at the same moment.
+            if "BucketAlreadyOwnedByYou" not in str(error):
+                raise InputError(f"{error}; check the LFBENCH_S3_* settings") from error
         if (found := self.read("format")) is None:
             self.write("format", FORMAT)
         elif found != FORMAT:
@@ -124,7 +125,7 @@ class BucketStore:
             # An upload in parts that a restart forgot has to begin again, like any other that was cut off.
             if error.response.status >= 500 or error.code == "NoSuchUpload":
                 raise StoreUnreachableError(f"the store cannot serve ({error.code})") from None
-            raise
+            raise PermissionError(f"the store refuses ({error.code})") from None
         except (urllib3.exceptions.HTTPError, ServerError, InvalidResponseError) as error:
             raise StoreUnreachableError("the store is unreachable") from error
 

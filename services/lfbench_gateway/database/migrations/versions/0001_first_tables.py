@@ -84,6 +84,8 @@ def upgrade() -> None:
         sa.Column("terms", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("state", sa.Text(), nullable=False),
         sa.Column("sealed", sa.Boolean(), nullable=False),
+        sa.Column("changes", sa.Integer(), nullable=False),
+        sa.Column("fault", sa.Text(), nullable=True),
         sa.Column("counts", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("summaries", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("published", sa.Boolean(), nullable=False),
