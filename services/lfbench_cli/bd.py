@@ -18,7 +18,7 @@ def bd(
     out: Annotated[Path | None, typer.Option(help="Also write the rows of each scene to this CSV file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
-    """Compute BD-rate and BD-quality against an anchor, from a table of rates and metrics."""
+    """Compute BD-rate and BD-quality from any table of results."""
     from lfbench.analysis.bd_table import bd_averages, bd_csv, bd_rows, marked
     from lfbench.analysis.rd_table import read_rd_table
     from lfbench.analysis.table_reader import as_seen

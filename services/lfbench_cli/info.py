@@ -21,7 +21,7 @@ def info(
     *,
     reading: Reading,
 ) -> None:
-    """Say what a light field's files hold, and how that was concluded."""
+    """Say what a light field's files hold, and why."""
     from lfbench.lightfield.reading import open_field
     from lfbench.lightfield.views import each_view
 

@@ -196,6 +196,7 @@ def test_status_has_an_etag_and_a_long_poll_ends_at_a_change(lab, stalled):
     path = f"/v1/submissions/{submission}"
     headers = {"If-None-Match": http.get(path).headers["ETag"]}
     assert http.get(path, headers=headers, params={"wait": 0.3}).status_code == 304
+    assert next(lab.lab.watch(submission)).state == "running"
     partial = lab.lab.results(submission)
     assert [bool(row.scores) for row in partial.stimuli] == [True] * 4 + [False]
     assert "1 of 5 stimuli are not finished" in partial.notes[0]

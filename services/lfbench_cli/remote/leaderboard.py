@@ -18,7 +18,7 @@ def publish(
     withdraw: Annotated[bool, typer.Option("--withdraw", help="Make it private again.")] = False,
     url: Url = DEFAULT_URL,
 ) -> None:
-    """Show a submission's BD-rates and times to others on the leaderboard."""
+    """Put a submission's BD-rates and times on the leaderboard."""
     with connect(url) as client:
         client.publish(submission_id, published=not withdraw)
 

@@ -56,7 +56,7 @@ def status(
     url: Url = DEFAULT_URL,
     as_json: AsJson = False,
 ) -> None:
-    """Show how far a submission has come, and what it is waiting for."""
+    """Show a submission's progress, and what it waits for."""
     with connect(url) as client:
         if submission_id is None:
             print_list(client.submissions(), ("id", "name", "protocol", "owner", "state"), as_json)

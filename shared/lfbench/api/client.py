@@ -128,7 +128,8 @@ class Client:
 
     def watch(self, submission: str) -> Iterator[Submission]:
         """Each new status until the submission ends, riding out a restart of the gateway."""
-        headers: dict[str, str] = {}
+        # No status has this ETag, so the first answer comes at once.
+        headers = {"If-None-Match": '"none"'}
         options: dict[str, Any] = {"params": {"wait": _LONG_POLL_SECONDS}, "timeout": 2 * _LONG_POLL_SECONDS}
         while True:
             response = _patiently(
