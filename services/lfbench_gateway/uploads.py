@@ -15,12 +15,8 @@ from lfbench_gateway.database.holdings import discard, hold
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import ProblemError
 
-BINARY_BODY: dict[str, Any] = {
-    "requestBody": {
-        "required": True,
-        "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
-    }
-}
+BINARY: dict[str, Any] = {"content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}}}
+BINARY_BODY = {"requestBody": {"required": True, **BINARY}}
 
 
 @asynccontextmanager

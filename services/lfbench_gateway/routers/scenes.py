@@ -24,7 +24,7 @@ from lfbench_gateway.lab import Lab
 from lfbench_gateway.paging import Window, paged
 from lfbench_gateway.problems import ProblemError, blaming
 from lfbench_gateway.scene_files import import_upload, zipped_views
-from lfbench_gateway.uploads import BINARY_BODY, claiming, received
+from lfbench_gateway.uploads import BINARY, BINARY_BODY, claiming, received
 
 router = APIRouter(prefix="/scenes", tags=["scenes"])
 log = structlog.get_logger(__name__)
@@ -81,16 +81,14 @@ def get_scene(name: NameInPath, lab: TheLab, caller: Caller) -> Scene:
         return _described(_found(session, name), caller)
 
 
-@router.get(
-    "/{name}/views.zip", response_class=StreamingResponse, responses={200: {"content": {"application/zip": {}}}}
-)
+@router.get("/{name}/views.zip", response_class=StreamingResponse, responses={200: BINARY})
 def download_scene(name: NameInPath, lab: TheLab, caller: Caller) -> StreamingResponse:
     """The very samples that are coded and scored, as JPEG Pleno PPM files."""
     with lab.database.reading() as session:
         scene = PlannedScene.model_validate(_found(session, name).planned)
     if scene.hidden and caller.role != "lab":
         raise ProblemError(403, "this scene is hidden from proponents")
-    return StreamingResponse(zipped_views(lab.store, scene.field), media_type="application/zip")
+    return StreamingResponse(zipped_views(lab.store, scene.field), media_type="application/octet-stream")
 
 
 @router.delete("/{name}", status_code=204)
