@@ -46,7 +46,7 @@ def score(
                     "value": result.value,
                     "per_view": None if result.per_view is None else result.per_view.tolist(),
                     "reason": result.reason,
-                    "pooling": pooling,
+                    "pooling": None if METRICS[metric].whole_field else pooling,
                     "variant": METRICS[metric].variant,
                 }
                 for metric, result in scores.items()

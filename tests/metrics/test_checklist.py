@@ -54,7 +54,7 @@ def test_flat_views_give_finite_values(scene, metric):
 @every_metric
 def test_the_smallest_stated_size_works(scene, metric):
     side = METRICS[metric].min_side
-    small = LightField(scene.views[:1, :1, :side, :side])
+    small = LightField(scene.views[:1, :2, :side, :side])
     assert np.isfinite(value(small, noisy(small, 9), metric))
 
 
@@ -65,6 +65,7 @@ def test_a_value_depends_neither_on_threads_nor_on_the_other_metrics(scene, metr
         alone = lfbench.score(scene, distorted, [metric])[metric]
     with limit_threads(3):
         together = lfbench.score(scene, distorted, list(METRICS))[metric]
+    assert alone.value == together.value
     assert np.array_equal(alone.per_view, together.per_view)
 
 

@@ -20,7 +20,7 @@ def out(tmp_path_factory):
     benchmark = {
         "scenes": {SCENE: "scene.npy"},
         "conditions": {"x265": rates, CONDITION: {**rates, "step": 2}},
-        "metrics": ["psnr-y", "ssim", "ms-ssim"],
+        "metrics": ["psnr-y", "plfe", "ssim", "ms-ssim"],
     }
     (folder / "bench.yaml").write_text(json.dumps(benchmark))
     lfbench_command("run", folder / "bench.yaml", "--out", folder)
@@ -45,7 +45,7 @@ def test_curves_and_the_bd_table_show_the_results(page, out):
     rows = csv_rows(out / "results.csv")[3::-1]
     curves = page.locator("[data-curves] > div")
     anchor = curves.first.evaluate("chart => chart.data[0]")
-    assert curves.count() == 2  # The views are too small for MS-SSIM.
+    assert curves.count() == 3  # The views are too small for MS-SSIM.
     assert (anchor["x"], anchor["y"]) == tuple([float(row[name]) for row in rows] for name in ("bpp", "psnr-y"))
     assert f"{float(csv_rows(out / 'bd.csv')[0]['bd_rate']):+.2f} %" in page.inner_text("#bd")
     assert "161 pixels" in page.inner_text("aside")

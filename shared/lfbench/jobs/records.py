@@ -66,6 +66,8 @@ class StoredScore(Frozen):
 
     per_view: list[list[float]] | None
     reason: str | None
+    whole_field: float | None = None
+    """The value of a metric that has none by view."""
 
 
 class Pictures(Frozen):

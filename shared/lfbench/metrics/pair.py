@@ -1,10 +1,10 @@
-"""What a metric is given: two views, with the work that metrics have in common done once."""
+"""What a metric is given: two views or whole fields, with the work that metrics have in common done once."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Self, TypeVar, cast
 
 from lfbench.lightfield.colour import Planes, to_luma, to_planes
-from lfbench.lightfield.views import Pixels
+from lfbench.lightfield.views import Pixels, Views
 
 Result = TypeVar("Result")
 
@@ -53,3 +53,16 @@ class ViewPair(_Memo):
         super().__init__()
         self.reference = reference
         self.distorted = distorted
+
+
+class Fields(_Memo):
+    """A reference and stimuli of its shape. A whole-field metric returns a value for each stimulus."""
+
+    def __init__(self, reference: Views, stimuli: Sequence[Views]) -> None:
+        super().__init__()
+        self.reference = reference
+        self.stimuli = stimuli
+
+
+class UndefinedError(Exception):
+    """A whole-field metric has no value on this reference. The message follows the metric's id in the reason."""

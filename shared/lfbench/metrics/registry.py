@@ -13,6 +13,8 @@ class MetricSpec(Spec):
     input: Literal["Y", "YCbCr", "RGB"] = "Y"
     min_side: int = 1
     """The metric is undefined on views with a shorter side."""
+    whole_field: bool = False
+    """Its function takes `Fields`, not a `ViewPair`. It has no values by view, and is not pooled."""
 
     @property
     def higher_is_better(self) -> bool:
@@ -55,6 +57,22 @@ METRICS = Registry(
         version=1,
         scale="similarity",
         min_side=161,
+    ),
+    MetricSpec(
+        id="lfe",
+        description="Light field entropy of Y in nats, over all viewpoints between the views, by their confidence",
+        target="lfbench.metrics.entropy:lfe",
+        version=1,
+        scale="distance",
+        whole_field=True,
+    ),
+    MetricSpec(
+        id="plfe",
+        description="Light field entropy for each cell and pixel, on the scale of PSNR-Y",
+        target="lfbench.metrics.entropy:plfe",
+        version=1,
+        scale="decibel",
+        whole_field=True,
     ),
     group="lfbench.metrics",
 )

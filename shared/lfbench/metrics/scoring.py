@@ -10,7 +10,7 @@ from lfbench.errors import InputError
 from lfbench.lightfield.field import as_field
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.views import Pixels, Views
-from lfbench.metrics.pair import View, ViewPair
+from lfbench.metrics.pair import Fields, UndefinedError, View, ViewPair
 from lfbench.metrics.pooling import Pooling
 from lfbench.metrics.registry import DEFAULT_METRICS, METRICS, metric_ids
 from lfbench.threads import thread_map_views
@@ -19,9 +19,9 @@ from lfbench.threads import thread_map_views
 @dataclass(frozen=True)
 class Score:
     value: float | None
-    """Pooled over the views; None where the metric is undefined."""
+    """Of the whole field, or pooled over its views; None where the metric is undefined."""
     per_view: NDArray[np.float64] | None
-    """(rows, columns)."""
+    """(rows, columns); None for a whole-field metric."""
     reason: str | None = None
     """Why there is no value."""
 
@@ -50,11 +50,17 @@ def score_stimuli(
                 "their grids and view sizes must be the same"
             )
     reasons = {metric: _why_undefined(metric, geometry) for _, metrics in stimuli for metric in metrics}
-    defined = [(views, [metric for metric in metrics if not reasons[metric]]) for views, metrics in stimuli]
+
+    def defined(*, whole_field: bool) -> list[tuple[Views, list[str]]]:
+        kind = {metric for metric, why in reasons.items() if not why and METRICS[metric].whole_field == whole_field}
+        return [(views, [metric for metric in metrics if metric in kind]) for views, metrics in stimuli]
+
+    by_view = _per_view(reference, defined(whole_field=False))
+    by_field = _whole_field(reference, defined(whole_field=True))
     scores = []
-    for (_, metrics), values in zip(stimuli, _per_view(reference, defined), strict=True):
-        pooled = {metric: Score(pooling.pool(grid, METRICS[metric]), grid) for metric, grid in values.items()}
-        scores.append({metric: pooled.get(metric) or Score(None, None, reasons[metric]) for metric in metrics})
+    for (_, metrics), grids, found in zip(stimuli, by_view, by_field, strict=True):
+        found |= {metric: Score(pooling.pool(grid, METRICS[metric]), grid) for metric, grid in grids.items()}
+        scores.append({metric: found.get(metric) or Score(None, None, reasons[metric]) for metric in metrics})
     return scores
 
 
@@ -65,6 +71,21 @@ def _why_undefined(metric: str, geometry: Geometry) -> str | None:
             f"{metric} needs views of at least {min_side} pixels a side; these are {geometry.width}x{geometry.height}"
         )
     return None
+
+
+def _whole_field(reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]]) -> list[dict[str, Score]]:
+    """Every stimulus that asks for any whole-field metric gets all that are asked for, as they share their work."""
+    asking = {place: views for place, (views, metrics) in enumerate(stimuli) if metrics}
+    fields = Fields(reference, list(asking.values()))
+    scores: list[dict[str, Score]] = [{} for _ in stimuli]
+    for metric in dict.fromkeys(metric for _, metrics in stimuli for metric in metrics):
+        try:
+            results = [Score(value, None) for value in METRICS[metric].load()(fields)]
+        except UndefinedError as error:
+            results = [Score(None, None, f"{metric} {error}")] * len(asking)
+        for place, result in zip(asking, results, strict=True):
+            scores[place][metric] = result
+    return scores
 
 
 def _per_view(reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]]) -> list[dict[str, NDArray[np.float64]]]:
@@ -86,5 +107,6 @@ def _per_view(reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]]) 
                 for metric, grid in grids.items():
                     grid[index] = functions[metric](pair)
 
-    thread_map_views(score_view, geometry.indices(), geometry.height * geometry.width * max(len(stimuli), 1))
+    if functions:
+        thread_map_views(score_view, geometry.indices(), geometry.height * geometry.width * len(stimuli))
     return values

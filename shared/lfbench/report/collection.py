@@ -70,7 +70,7 @@ def _stimulus(batch: Batch, standing: Standing, pooling: Pooling, store: Store) 
         digest=standing.dense.digest if standing.dense else None,
         scores={
             metric: PooledScore(
-                value=pooling.pool(score.per_view, METRICS[metric]) if score.per_view else None,
+                value=pooling.pool(score.per_view, METRICS[metric]) if score.per_view else score.whole_field,
                 per_view=score.per_view,
                 reason=score.reason,
             )

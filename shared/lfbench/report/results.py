@@ -20,6 +20,7 @@ class MetricInfo(Frozen):
     variant: str
     unit: str
     higher_is_better: bool
+    whole_field: bool = False
 
 
 class SceneInfo(Frozen):
@@ -102,6 +103,11 @@ class Results(Frozen):
     bd_averages: list[BdRow]
     versions: dict[str, list[str]]
     """Of the tools and libraries that ran the jobs; more than one where stored jobs were reused across an upgrade."""
+
+    @property
+    def view_metrics(self) -> list[MetricInfo]:
+        """Those that have a value for each view."""
+        return [metric for metric in self.metrics if not metric.whole_field]
 
     @property
     def notes(self) -> list[str]:

@@ -25,7 +25,7 @@ def results_csv(results: Results) -> str:
 
 
 def per_view_csv(results: Results) -> str:
-    metrics = [metric.id for metric in results.metrics]
+    metrics = [metric.id for metric in results.view_metrics]
     marks = [] if all(result.verified for result in results.stimuli) else ["verified"]
     geometries = {scene.name: scene.geometry for scene in results.scenes}
 

@@ -111,9 +111,10 @@ function drawMaps(element, scene, metric) {
 }
 
 const choice = document.getElementById("map-metric");
+const viewMetrics = data.metrics.filter((metric) => !metric.whole_field);
 function drawAllMaps() {
   for (const element of document.querySelectorAll("[data-maps]")) {
-    drawMaps(element, data.scenes[element.dataset.maps], data.metrics[choice.selectedIndex]);
+    drawMaps(element, data.scenes[element.dataset.maps], viewMetrics[choice.selectedIndex]);
   }
 }
 
@@ -121,5 +122,5 @@ for (const element of document.querySelectorAll("[data-curves]")) {
   for (const metric of data.metrics) drawCurves(element, data.scenes[element.dataset.curves], metric);
 }
 drawAllMaps();
-choice.addEventListener("change", drawAllMaps);
+choice?.addEventListener("change", drawAllMaps);
 document.body.dataset.drawn = "true";
