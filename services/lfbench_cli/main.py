@@ -14,6 +14,7 @@ from lfbench_cli.coding import decode, encode
 from lfbench_cli.convert import convert
 from lfbench_cli.demo import demo
 from lfbench_cli.info import info
+from lfbench_cli.metrics import metrics
 from lfbench_cli.remote.lab import keys, protocols, scenes
 from lfbench_cli.remote.leaderboard import leaderboard, publish
 from lfbench_cli.remote.packages import packages
@@ -27,7 +28,7 @@ from lfbench_cli.synthesize import synthesize
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo, run, info, convert, encode, decode, synthesize, score, bd):
+for command in (demo, run, info, convert, encode, decode, synthesize, score, metrics, bd):
     app.command()(command)
 app.command()(check_codec)
 for remote_command in (submit, status, results, cancel, retry, delete, publish, leaderboard, serve, worker):

@@ -39,6 +39,14 @@ def test_identity_is_finite_and_best_and_more_distortion_is_worse(scene, metric)
 
 
 @every_metric
+def test_even_a_negative_lies_within_the_stated_range(scene, metric):
+    lowest, highest = METRICS[metric].range
+    found = value(scene, LightField(255 - scene.views), metric)
+    assert lowest is None or found >= lowest
+    assert highest is None or found <= highest
+
+
+@every_metric
 def test_the_two_sides_may_differ_in_depth(scene, metric):
     distorted = noisy(scene, 12)
     deeper = LightField(change_depth(distorted.views, 8, 16), 16)

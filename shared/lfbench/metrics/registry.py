@@ -15,6 +15,13 @@ class MetricSpec(Spec):
     """The metric is undefined on views with a shorter side."""
     whole_field: bool = False
     """Its function takes `Fields`, not a `ViewPair`. It has no values by view, and is not pooled."""
+    bounds: tuple[float | None, float | None] | None = None
+    """Its `range`, if that is not 0 to 1 for a similarity, or from 0 up for the others."""
+
+    @property
+    def range(self) -> tuple[float | None, float | None]:
+        """The lowest and the highest value; None for an open end."""
+        return self.bounds or (0, 1 if self.scale == "similarity" else None)
 
     @property
     def higher_is_better(self) -> bool:
@@ -49,6 +56,7 @@ METRICS = Registry(
         version=1,
         scale="similarity",
         min_side=11,
+        bounds=(-1, 1),
     ),
     MetricSpec(
         id="ms-ssim",
@@ -73,6 +81,7 @@ METRICS = Registry(
         version=1,
         scale="decibel",
         whole_field=True,
+        bounds=(None, None),
     ),
     group="lfbench.metrics",
 )
