@@ -1,6 +1,7 @@
 """Light field entropy against its closed forms, and against its definition integrated densely."""
 
 import json
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -12,6 +13,7 @@ from lfbench import LightField
 from lfbench.lightfield.generated import generate_scene
 from lfbench.metrics.pooling import Pooling
 from lfbench.metrics.scoring import score_stimuli
+from lfbench.threads import limit_threads
 from patterns import exact_planes
 
 
@@ -106,6 +108,21 @@ def test_stimuli_scored_together_get_their_own_values_and_are_not_pooled():
     together = score_stimuli(reference, stimuli, Pooling.parse("worst:1"))
     assert [list(scores) for scores in together] == asked
     assert together[::2] == [lfbench.score(reference, *stimulus) for stimulus in stimuli[::2]]
+
+
+def test_memory_does_not_grow_with_the_rows():
+    def peak(rows):
+        views = random_views((rows, 4), (128, 128))
+        reference = LightField(views, 8, np.ones(views.shape[:4]))
+        tracemalloc.start()
+        lfbench.score(reference, views, "plfe")
+        _, most = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+        return most
+
+    with limit_threads(1):
+        _, two_rows, many_rows = map(peak, (1, 2, 12))
+    assert many_rows < 1.2 * two_rows
 
 
 def test_a_benchmark_uses_the_scenes_confidence_and_lists_no_views(tmp_path):

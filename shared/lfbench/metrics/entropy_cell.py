@@ -31,7 +31,8 @@ _INVERSE_SIGMAS = np.array(
 _EVEN_LINE = np.array([1 / 2, math.pi / 4 - 1 / 2, 1 / 2])
 _EVEN_WEIGHTS = (np.outer(_EVEN_LINE, _EVEN_LINE).ravel() / LEAST_SIGMA**2).astype(np.float32)
 """With full confidence the variance is a product of a factor in x and one in y, and so are the weights."""
-_MARGIN = 4
+_MARGIN = 5
+"""Nodes on each side beyond the furthest peak. With 4, the worst pixel is 0.01 dB off."""
 
 
 class Corner(NamedTuple):
