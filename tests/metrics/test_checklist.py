@@ -39,6 +39,14 @@ def test_identity_is_finite_and_best_and_more_distortion_is_worse(scene, metric)
 
 
 @every_metric
+def test_even_a_negative_lies_within_the_stated_range(scene, metric):
+    lowest, highest = METRICS[metric].range
+    found = value(scene, LightField(255 - scene.views), metric)
+    assert lowest is None or found >= lowest
+    assert highest is None or found <= highest
+
+
+@every_metric
 def test_the_two_sides_may_differ_in_depth(scene, metric):
     distorted = noisy(scene, 12)
     deeper = LightField(change_depth(distorted.views, 8, 16), 16)
@@ -54,7 +62,7 @@ def test_flat_views_give_finite_values(scene, metric):
 @every_metric
 def test_the_smallest_stated_size_works(scene, metric):
     side = METRICS[metric].min_side
-    small = LightField(scene.views[:1, :1, :side, :side])
+    small = LightField(scene.views[:1, :2, :side, :side])
     assert np.isfinite(value(small, noisy(small, 9), metric))
 
 
@@ -65,6 +73,7 @@ def test_a_value_depends_neither_on_threads_nor_on_the_other_metrics(scene, metr
         alone = lfbench.score(scene, distorted, [metric])[metric]
     with limit_threads(3):
         together = lfbench.score(scene, distorted, list(METRICS))[metric]
+    assert alone.value == together.value
     assert np.array_equal(alone.per_view, together.per_view)
 
 

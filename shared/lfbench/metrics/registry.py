@@ -13,6 +13,15 @@ class MetricSpec(Spec):
     input: Literal["Y", "YCbCr", "RGB"] = "Y"
     min_side: int = 1
     """The metric is undefined on views with a shorter side."""
+    whole_field: bool = False
+    """Its function takes `Fields`, not a `ViewPair`. It has no values by view, and is not pooled."""
+    bounds: tuple[float | None, float | None] | None = None
+    """Its `range`, if that is not 0 to 1 for a similarity, or from 0 up for the others."""
+
+    @property
+    def range(self) -> tuple[float | None, float | None]:
+        """The lowest and the highest value; None for an open end."""
+        return self.bounds or (0, 1 if self.scale == "similarity" else None)
 
     @property
     def higher_is_better(self) -> bool:
@@ -47,6 +56,7 @@ METRICS = Registry(
         version=1,
         scale="similarity",
         min_side=11,
+        bounds=(-1, 1),
     ),
     MetricSpec(
         id="ms-ssim",
@@ -55,6 +65,51 @@ METRICS = Registry(
         version=1,
         scale="similarity",
         min_side=161,
+    ),
+    MetricSpec(
+        id="iv-psnr",
+        description="IV-PSNR of 10-bit BT.709 limited-range 4:4:4 planes, as QMIV 3.0 defines it",
+        target="lfbench.metrics.iv:iv_psnr_yuv",
+        version=1,
+        scale="decibel",
+        input="YCbCr",
+    ),
+    MetricSpec(
+        id="iv-ssim",
+        description="IV-SSIM on 8x8 uniform windows 4 apart, the default of QMIV 2.0 and 3.0",
+        target="lfbench.metrics.iv:iv_ssim_yuv",
+        version=1,
+        scale="similarity",
+        input="YCbCr",
+        min_side=8,
+        bounds=(-1, 1),
+    ),
+    MetricSpec(
+        id="iv-ssim-gaussian",
+        description="IV-SSIM on every 11x11 Gaussian window of sigma 1.5, as in QMIV 1.0",
+        target="lfbench.metrics.iv:iv_ssim_gaussian_yuv",
+        version=1,
+        scale="similarity",
+        input="YCbCr",
+        min_side=11,
+        bounds=(-1, 1),
+    ),
+    MetricSpec(
+        id="lfe",
+        description="Light field entropy of Y in nats, over all viewpoints between the views, by their confidence",
+        target="lfbench.metrics.entropy:lfe",
+        version=1,
+        scale="distance",
+        whole_field=True,
+    ),
+    MetricSpec(
+        id="plfe",
+        description="Light field entropy for each cell and pixel, on the scale of PSNR-Y",
+        target="lfbench.metrics.entropy:plfe",
+        version=1,
+        scale="decibel",
+        whole_field=True,
+        bounds=(None, None),
     ),
     group="lfbench.metrics",
 )
