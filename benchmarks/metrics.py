@@ -15,6 +15,7 @@ import lfbench
 from lfbench.lightfield.colour import to_luma
 from lfbench.metrics.ms_ssim import ms_ssim
 from lfbench.metrics.ssim import ssim
+from lfbench.metrics.vif import vif
 from lfbench.threads import thread_count, thread_map_views
 
 
@@ -44,8 +45,12 @@ def compare(name, reference):
     def from_rgb(metric):
         return best_time(lambda: lfbench.score(reference, distorted, [metric])[metric].per_view, 9)
 
-    piq_ssim = best_time(lambda: [piq.ssim(*pair, data_range=1023, downsample=False).item() for pair in tensors], 3)
-    piq_ms_ssim = best_time(lambda: [piq.multi_scale_ssim(*pair, data_range=1023).item() for pair in tensors], 3)
+    def from_piq(metric, **options):
+        # piq takes the reference second.
+        return best_time(lambda: [metric(*pair[::-1], data_range=1023, **options).item() for pair in tensors], 3)
+
+    piq_ssim = from_piq(piq.ssim, downsample=False)
+    piq_ms_ssim = from_piq(piq.multi_scale_ssim)
     fast = min(
         best_time(lambda: [fast_ssim.ssim(*pair) for pair in eight_bit], 9)[0],
         best_time(lambda: [fast_ssim.ssim(*pair, data_range=1023) for pair in floats], 9)[0],
@@ -57,6 +62,7 @@ def compare(name, reference):
         ("SSIM kernel", ssim_kernel, "piq", piq_ssim, 40),
         ("SSIM kernel", ssim_kernel, "fast-ssim", (fast, None), 1),
         ("MS-SSIM kernel", kernel(ms_ssim), "piq", piq_ms_ssim, 30),
+        ("VIF kernel", kernel(vif), "piq", from_piq(piq.vif_p), 25),
         ("SSIM, lfbench.score", from_rgb("ssim"), "piq", piq_ssim, 15),
         ("MS-SSIM, lfbench.score", from_rgb("ms-ssim"), "piq", piq_ms_ssim, 15),
     ]:

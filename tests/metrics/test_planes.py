@@ -5,6 +5,7 @@ from lfbench import InputError
 from lfbench.metrics.ms_ssim import ms_ssim
 from lfbench.metrics.psnr import psnr
 from lfbench.metrics.ssim import ssim
+from lfbench.metrics.vif import vif
 from patterns import plane_pair
 
 # From piq 0.8.0 in float64 on `plane_pair`, with data_range=1023 and, for SSIM, downsample=False.
@@ -17,6 +18,18 @@ PIQ = [
     (322, 171, 300, 0.2821666, 0.7750804),
 ]
 
+# Likewise from vif_p, which take the reference second.
+PIQ_DEFAULTS = [
+    (vif, 41, 41, 30, 0.6500853),
+    (vif, 161, 161, 30, 0.6776688),
+    (vif, 192, 256, 5, 0.9680799),
+    (vif, 192, 256, 150, 0.2744149),
+    (vif, 434, 625, 40, 0.6091202),
+    (vif, 171, 322, 80, 0.4245321),
+    (vif, 322, 171, 300, 0.1454229),
+    (vif, 641, 643, 60, 0.5034869),
+]
+
 
 def flat(value, side=200):
     return np.full((side, side), value, np.uint16)
@@ -27,6 +40,18 @@ def test_agreement_with_piq(height, width, strength, expected_ssim, expected_ms_
     planes = plane_pair(height, width, strength)
     assert ssim(*planes) == pytest.approx(expected_ssim, abs=1e-5)
     assert ms_ssim(*planes) == pytest.approx(expected_ms_ssim, abs=1e-5)
+
+
+@pytest.mark.parametrize(("metric", "height", "width", "strength", "expected"), PIQ_DEFAULTS)
+def test_agreement_with_piq_defaults(metric, height, width, strength, expected):
+    assert metric(*plane_pair(height, width, strength)) == pytest.approx(expected, abs=1e-5)
+
+
+@pytest.mark.parametrize("metric", [vif])
+def test_planes_are_scaled_by_their_peak(metric):
+    reference, distorted = ((plane >> 2).astype(np.uint8) for plane in plane_pair(171, 200, 80))
+    deep = metric(reference * np.uint16(257), distorted * np.uint16(257), peak=65535)
+    assert metric(reference, distorted, peak=255) == pytest.approx(deep, abs=1e-5)
 
 
 def test_the_peak_is_that_of_the_depth_and_not_of_the_image():
@@ -58,9 +83,35 @@ def test_ms_ssim_of_noise_against_its_negative_is_zero():
     assert ms_ssim(noise, 1023 - noise) == 0
 
 
-@pytest.mark.parametrize("metric", [psnr, ssim, ms_ssim])
+def test_a_flat_reference_has_no_information_to_lose_and_a_flat_copy_keeps_none():
+    textured, _ = plane_pair(200, 200, 0)
+    assert vif(flat(100), flat(900)) == vif(flat(100), textured) == 1
+    assert vif(textured, flat(100)) == pytest.approx(0, abs=1e-6)
+
+
+def test_rounding_in_large_flat_areas_is_not_information():
+    reference = np.tile(np.where(np.arange(200) < 90, 64, 940).astype(np.uint16), (200, 1))
+    # No window that holds the edge reaches these columns of noise, at any scale.
+    distorted = reference.copy()
+    distorted[:, 150:] = plane_pair(200, 50, 300)[1]
+    assert vif(reference, distorted) == pytest.approx(1, abs=1e-5)
+
+
+def test_vif_ignores_brightness_and_rewards_contrast():
+    dim = plane_pair(200, 200, 0)[0] // 2
+    assert vif(dim, dim + 300) == pytest.approx(1, abs=1e-6)
+    assert vif(dim, 2 * dim) > 1
+
+
+@pytest.mark.parametrize("metric", [psnr, ssim, ms_ssim, vif])
 def test_unlike_or_fractional_planes_never_reach_a_kernel(metric):
     with pytest.raises(InputError, match="one size"):
         metric(flat(0), flat(0, 199))
     with pytest.raises(InputError, match="uint16"):
         metric(flat(0) / 2, flat(0) / 2)
+
+
+@pytest.mark.parametrize(("metric", "side"), [(vif, 40)])
+def test_planes_that_are_too_small_never_reach_a_kernel(metric, side):
+    with pytest.raises(InputError, match="too small"):
+        metric(flat(0, side), flat(0, side))

@@ -9,10 +9,11 @@ from lfbench.kernels import exact_kernel, kernel
 from lfbench.lightfield.colour import PLANE_PEAK, Planes
 from lfbench.metrics.pair import ViewPair
 from lfbench.metrics.planes import checked_planes
+from lfbench.metrics.windows import gaussian_taps
 
 WINDOW = 11
-_BELL = np.exp(-0.5 * ((np.arange(WINDOW) - WINDOW // 2) / 1.5) ** 2)
-_TAPS = tuple((_BELL / _BELL.sum()).astype(np.float32))
+TAPS = gaussian_taps(WINDOW, 1.5)
+K1, K2 = 0.01, 0.03
 
 Row = NDArray[np.float32]
 
@@ -76,7 +77,7 @@ def _filter_across(row: Row, filtered: Row) -> None:
     for j in range(filtered.size):
         total = np.float32(0)
         for tap in range(WINDOW):
-            total += _TAPS[tap] * row[j + tap]
+            total += TAPS[tap] * row[j + tap]
         filtered[j] = total
 
 
@@ -85,7 +86,7 @@ def _filter_down(ring: Row, oldest: int, filtered: Row) -> None:
     for j in range(filtered.size):
         total = np.float32(0)
         for tap in range(WINDOW):
-            total += _TAPS[tap] * ring[(oldest + tap) % WINDOW, j]
+            total += TAPS[tap] * ring[(oldest + tap) % WINDOW, j]
         filtered[j] = total
 
 
@@ -93,7 +94,7 @@ def _filter_down(ring: Row, oldest: int, filtered: Row) -> None:
 def _row_terms(means: Row, peak: np.float32) -> tuple[np.float32, np.float32]:
     """The sums of l cs and of cs along one row. Each factor is 1 less a share, which is exact where d is 0."""
     one, two = np.float32(1), np.float32(2)
-    c1, c2 = two * np.float32(0.01 * peak) ** 2, two * np.float32(0.03 * peak) ** 2
+    c1, c2 = two * np.float32(K1 * peak) ** 2, two * np.float32(K2 * peak) ** 2
     similarity = contrast_structure = np.float32(0)
     for j in range(means.shape[1]):
         mean_s, mean_d2 = means[0, j], means[1, j] * means[1, j]
