@@ -13,6 +13,7 @@ import torch
 
 import lfbench
 from lfbench.lightfield.colour import to_luma
+from lfbench.metrics.iw_ssim import iw_ssim
 from lfbench.metrics.ms_ssim import ms_ssim
 from lfbench.metrics.ssim import ssim
 from lfbench.metrics.vif import vif
@@ -63,6 +64,7 @@ def compare(name, reference):
         ("SSIM kernel", ssim_kernel, "fast-ssim", (fast, None), 1),
         ("MS-SSIM kernel", kernel(ms_ssim), "piq", piq_ms_ssim, 30),
         ("VIF kernel", kernel(vif), "piq", from_piq(piq.vif_p), 25),
+        ("IW-SSIM kernel", kernel(iw_ssim), "piq", from_piq(piq.information_weighted_ssim), 15),
         ("SSIM, lfbench.score", from_rgb("ssim"), "piq", piq_ssim, 15),
         ("MS-SSIM, lfbench.score", from_rgb("ms-ssim"), "piq", piq_ms_ssim, 15),
     ]:

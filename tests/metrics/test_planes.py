@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from lfbench import InputError
+from lfbench.metrics.iw_ssim import iw_ssim
 from lfbench.metrics.ms_ssim import ms_ssim
 from lfbench.metrics.psnr import psnr
 from lfbench.metrics.ssim import ssim
@@ -18,7 +19,7 @@ PIQ = [
     (322, 171, 300, 0.2821666, 0.7750804),
 ]
 
-# Likewise from vif_p, which take the reference second.
+# Likewise from vif_p, information_weighted_ssim, which take the reference second.
 PIQ_DEFAULTS = [
     (vif, 41, 41, 30, 0.6500853),
     (vif, 161, 161, 30, 0.6776688),
@@ -28,6 +29,13 @@ PIQ_DEFAULTS = [
     (vif, 171, 322, 80, 0.4245321),
     (vif, 322, 171, 300, 0.1454229),
     (vif, 641, 643, 60, 0.5034869),
+    (iw_ssim, 161, 161, 30, 0.9945477),
+    (iw_ssim, 192, 256, 5, 0.9998485),
+    (iw_ssim, 192, 256, 150, 0.9175420),
+    (iw_ssim, 434, 625, 40, 0.9904426),
+    (iw_ssim, 171, 322, 80, 0.9680007),
+    (iw_ssim, 322, 171, 300, 0.7866540),
+    (iw_ssim, 641, 643, 60, 0.9800616),
 ]
 
 
@@ -47,7 +55,7 @@ def test_agreement_with_piq_defaults(metric, height, width, strength, expected):
     assert metric(*plane_pair(height, width, strength)) == pytest.approx(expected, abs=1e-5)
 
 
-@pytest.mark.parametrize("metric", [vif])
+@pytest.mark.parametrize("metric", [vif, iw_ssim])
 def test_planes_are_scaled_by_their_peak(metric):
     reference, distorted = ((plane >> 2).astype(np.uint8) for plane in plane_pair(171, 200, 80))
     deep = metric(reference * np.uint16(257), distorted * np.uint16(257), peak=65535)
@@ -103,7 +111,21 @@ def test_vif_ignores_brightness_and_rewards_contrast():
     assert vif(dim, 2 * dim) > 1
 
 
-@pytest.mark.parametrize("metric", [psnr, ssim, ms_ssim, vif])
+@pytest.mark.parametrize(("first", "second"), [(0, 5), (100, 900), (940, 930)])
+def test_iw_ssim_of_flat_planes_is_the_luminance_term_of_the_last_scale(first, second):
+    c1 = (0.01 * 1023 / 16) ** 2  # Each of the pyramid's four steps doubles the brightness.
+    luminance = (2 * first * second + c1) / (first**2 + second**2 + c1)
+    assert iw_ssim(flat(first), flat(second)) == pytest.approx(luminance ** (0.1333 / 1.0001), abs=1e-6)
+
+
+def test_iw_ssim_of_stripes_survives_their_singular_covariance():
+    stripes, distorted = (np.tile(plane, (200, 1)) for plane in plane_pair(1, 200, 80))
+    assert iw_ssim(stripes, stripes) == 1
+    assert 0 < iw_ssim(stripes, distorted) < 1
+    assert iw_ssim(stripes.T, distorted.T) == pytest.approx(iw_ssim(stripes, distorted), abs=1e-4)
+
+
+@pytest.mark.parametrize("metric", [psnr, ssim, ms_ssim, vif, iw_ssim])
 def test_unlike_or_fractional_planes_never_reach_a_kernel(metric):
     with pytest.raises(InputError, match="one size"):
         metric(flat(0), flat(0, 199))
@@ -111,7 +133,7 @@ def test_unlike_or_fractional_planes_never_reach_a_kernel(metric):
         metric(flat(0) / 2, flat(0) / 2)
 
 
-@pytest.mark.parametrize(("metric", "side"), [(vif, 40)])
+@pytest.mark.parametrize(("metric", "side"), [(vif, 40), (iw_ssim, 160)])
 def test_planes_that_are_too_small_never_reach_a_kernel(metric, side):
     with pytest.raises(InputError, match="too small"):
         metric(flat(0, side), flat(0, side))

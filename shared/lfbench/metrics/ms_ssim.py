@@ -12,8 +12,8 @@ from lfbench.metrics.pair import View, ViewPair
 from lfbench.metrics.planes import checked_planes
 from lfbench.metrics.ssim import WINDOW, luma_terms, ssim_terms
 
-_WEIGHTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)
-MIN_SIDE = (WINDOW - 1) * 2 ** (len(_WEIGHTS) - 1) + 1
+SCALE_WEIGHTS = (0.0448, 0.2856, 0.3001, 0.2363, 0.1333)
+MIN_SIDE = (WINDOW - 1) * 2 ** (len(SCALE_WEIGHTS) - 1) + 1
 
 Pyramid = list[NDArray[np.float32]]
 
@@ -32,7 +32,7 @@ def _combine(finest: tuple[float, float], reference: Pyramid, distorted: Pyramid
     """The weighted product of cs at each scale and of l cs at the last. A negative factor counts as 0."""
     terms = [finest, *(ssim_terms(*planes, float(peak)) for planes in zip(reference, distorted, strict=True))]
     factors = [*(contrast_structure for _, contrast_structure in terms[:-1]), terms[-1][0]]
-    return math.prod(math.pow(max(factor, 0.0), weight) for factor, weight in zip(factors, _WEIGHTS, strict=True))
+    return math.prod(math.pow(max(factor, 0.0), weight) for factor, weight in zip(factors, SCALE_WEIGHTS, strict=True))
 
 
 def _luma_scales(view: View) -> Pyramid:
@@ -41,7 +41,7 @@ def _luma_scales(view: View) -> Pyramid:
 
 def _coarser_scales(plane: NDArray[Any]) -> Pyramid:
     scales = []
-    for _ in _WEIGHTS[1:]:
+    for _ in SCALE_WEIGHTS[1:]:
         plane = _halve(plane)
         scales.append(plane)
     return scales
