@@ -13,6 +13,7 @@ import torch
 
 import lfbench
 from lfbench.lightfield.colour import to_luma
+from lfbench.metrics.fsim import fsim
 from lfbench.metrics.iw_ssim import iw_ssim
 from lfbench.metrics.ms_ssim import ms_ssim
 from lfbench.metrics.ssim import ssim
@@ -65,6 +66,7 @@ def compare(name, reference):
         ("MS-SSIM kernel", kernel(ms_ssim), "piq", piq_ms_ssim, 30),
         ("VIF kernel", kernel(vif), "piq", from_piq(piq.vif_p), 25),
         ("IW-SSIM kernel", kernel(iw_ssim), "piq", from_piq(piq.information_weighted_ssim), 15),
+        ("FSIM kernel", kernel(fsim), "piq", from_piq(piq.fsim, chromatic=False), 5),
         ("SSIM, lfbench.score", from_rgb("ssim"), "piq", piq_ssim, 15),
         ("MS-SSIM, lfbench.score", from_rgb("ms-ssim"), "piq", piq_ms_ssim, 15),
     ]:

@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from lfbench import InputError
+from lfbench.metrics.fsim import fsim
 from lfbench.metrics.iw_ssim import iw_ssim
 from lfbench.metrics.ms_ssim import ms_ssim
 from lfbench.metrics.psnr import psnr
@@ -19,7 +20,7 @@ PIQ = [
     (322, 171, 300, 0.2821666, 0.7750804),
 ]
 
-# Likewise from vif_p, information_weighted_ssim, which take the reference second.
+# Likewise from vif_p, information_weighted_ssim, fsim (chromatic=False), which take the reference second.
 PIQ_DEFAULTS = [
     (vif, 41, 41, 30, 0.6500853),
     (vif, 161, 161, 30, 0.6776688),
@@ -36,6 +37,14 @@ PIQ_DEFAULTS = [
     (iw_ssim, 171, 322, 80, 0.9680007),
     (iw_ssim, 322, 171, 300, 0.7866540),
     (iw_ssim, 641, 643, 60, 0.9800616),
+    (fsim, 2, 3, 90, 0.6116148),
+    (fsim, 161, 161, 30, 0.9578996),
+    (fsim, 192, 256, 5, 0.9984953),
+    (fsim, 192, 256, 150, 0.6764026),
+    (fsim, 434, 625, 40, 0.9830600),
+    (fsim, 171, 322, 80, 0.8236204),
+    (fsim, 322, 171, 300, 0.4961160),
+    (fsim, 641, 643, 60, 0.9861894),
 ]
 
 
@@ -55,7 +64,7 @@ def test_agreement_with_piq_defaults(metric, height, width, strength, expected):
     assert metric(*plane_pair(height, width, strength)) == pytest.approx(expected, abs=1e-5)
 
 
-@pytest.mark.parametrize("metric", [vif, iw_ssim])
+@pytest.mark.parametrize("metric", [vif, iw_ssim, fsim])
 def test_planes_are_scaled_by_their_peak(metric):
     reference, distorted = ((plane >> 2).astype(np.uint8) for plane in plane_pair(171, 200, 80))
     deep = metric(reference * np.uint16(257), distorted * np.uint16(257), peak=65535)
@@ -125,7 +134,16 @@ def test_iw_ssim_of_stripes_survives_their_singular_covariance():
     assert iw_ssim(stripes.T, distorted.T) == pytest.approx(iw_ssim(stripes, distorted), abs=1e-4)
 
 
-@pytest.mark.parametrize("metric", [psnr, ssim, ms_ssim, vif, iw_ssim])
+def test_fsim_of_flat_planes_differs_from_one_only_at_the_edges():
+    def similarity(gradient_of_unit_plane):
+        first, second = gradient_of_unit_plane * np.array([100, 900]) * 255 / 1023
+        return (2 * first * second + 160) / (first**2 + second**2 + 160)
+
+    expected = (198**2 + 4 * 198 * similarity(1) + 4 * similarity(13 / 16 * np.sqrt(2))) / 200**2
+    assert fsim(flat(100), flat(900)) == pytest.approx(expected, abs=1e-6)
+
+
+@pytest.mark.parametrize("metric", [psnr, ssim, ms_ssim, vif, iw_ssim, fsim])
 def test_unlike_or_fractional_planes_never_reach_a_kernel(metric):
     with pytest.raises(InputError, match="one size"):
         metric(flat(0), flat(0, 199))
@@ -133,7 +151,7 @@ def test_unlike_or_fractional_planes_never_reach_a_kernel(metric):
         metric(flat(0) / 2, flat(0) / 2)
 
 
-@pytest.mark.parametrize(("metric", "side"), [(vif, 40), (iw_ssim, 160)])
+@pytest.mark.parametrize(("metric", "side"), [(vif, 40), (iw_ssim, 160), (fsim, 1)])
 def test_planes_that_are_too_small_never_reach_a_kernel(metric, side):
     with pytest.raises(InputError, match="too small"):
         metric(flat(0, side), flat(0, side))
