@@ -77,6 +77,16 @@ def compare(name, reference):
         )
 
 
+def entropy():
+    shape, random = (15, 15, 434, 625), np.random.default_rng(0)
+    views = random.integers(0, 256, (*shape, 3), np.uint8)
+    print()
+    for label, confidence, goal in (("without", None, 0.3), ("with", random.random(shape, np.float32), 2)):
+        fields = lfbench.LightField(views, confidence=confidence), lfbench.LightField(views ^ 3)
+        seconds, _ = best_time(lambda fields=fields: lfbench.score(*fields, ["lfe", "plfe"])["plfe"].value, 3)
+        print(f"LFE and pLFE of 15x15 views of 625x434, {label} confidence: {seconds:.2f} s (goal {goal})")
+
+
 def main():
     if not os.environ.get("LFBENCH_TEST_DATA"):
         sys.exit("Set LFBENCH_TEST_DATA to the folder of public test data.")
@@ -86,6 +96,7 @@ def main():
     print(f"Metrics, ms a view on {thread_count()} cores")
     for name, options in (("antinous", {}), ("flowers", {}), ("shop", {"views": "5x5"})):
         compare(name, lfbench.read(scenes / name, **options))
+    entropy()
 
 
 if __name__ == "__main__":

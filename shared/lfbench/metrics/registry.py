@@ -9,7 +9,7 @@ from lfbench.registry import Registry, Spec
 @dataclass(frozen=True, kw_only=True)
 class MetricSpec(Spec):
     scale: Literal["decibel", "similarity", "distance"]
-    """A similarity is at best 1 and a distance at best 0."""
+    """Identical fields have a similarity of 1 and a distance of 0."""
     input: Literal["Y", "YCbCr", "RGB"] = "Y"
     min_side: int = 1
     """The metric is undefined on views with a shorter side."""
@@ -65,6 +65,31 @@ METRICS = Registry(
         version=1,
         scale="similarity",
         min_side=161,
+    ),
+    MetricSpec(
+        id="iw-ssim",
+        description="Information content weighted SSIM of Y, as piq 0.8 defines it",
+        target="lfbench.metrics.iw_ssim:iw_ssim_y",
+        version=1,
+        scale="similarity",
+        min_side=161,
+    ),
+    MetricSpec(
+        id="vif",
+        description="Pixel-domain visual information fidelity of Y, as piq 0.8 defines it",
+        target="lfbench.metrics.vif:vif_y",
+        version=1,
+        scale="similarity",
+        min_side=41,
+        bounds=(0, None),
+    ),
+    MetricSpec(
+        id="fsim",
+        description="Feature similarity of Y, as piq 0.8 defines it",
+        target="lfbench.metrics.fsim:fsim_y",
+        version=1,
+        scale="similarity",
+        min_side=2,
     ),
     MetricSpec(
         id="iv-psnr",

@@ -108,5 +108,14 @@ def _per_view(reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]]) 
                     grid[index] = functions[metric](pair)
 
     if functions:
+        _keep_planes_in_the_heap()
         thread_map_views(score_view, geometry.indices(), geometry.height * geometry.width * len(stimuli))
     return values
+
+
+def _keep_planes_in_the_heap() -> None:
+    """Have glibc reuse one view's temporary planes for the next, instead of mapping and faulting them in afresh.
+
+    It keeps blocks up to the size of the largest that it has seen freed, to at most 32 MiB. This one is never touched.
+    """
+    np.empty(31 * 2**20, np.uint8)
