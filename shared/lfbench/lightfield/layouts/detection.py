@@ -57,6 +57,8 @@ def _search(folder: File, options: ReadOptions) -> tuple[File, Layout]:
         files = [entry for entry in found if not entry.is_dir() and not is_companion(entry)]
         folders = [entry for entry in found if entry.is_dir() and not is_auxiliary(entry)]
         if located := _held_by(folder, files, options, may_descend=len(folders) == 1):
+            if located[1] == "views" and not options.pattern:
+                _check_not_outnumbered(files, folders)
             return located
         if len(folders) != 1:
             break
@@ -67,6 +69,21 @@ def _search(folder: File, options: ReadOptions) -> tuple[File, Layout]:
         raise InputError(f"holds no {wanted}, but has the folders {listed(folders)}; add one of them to the path")
     remedy = f", or to take some of {listed(files)} as views {give('pattern', 'GLOB')}" if files else ""
     raise InputError(f"holds no {wanted}; check the path{remedy}")
+
+
+def _check_not_outnumbered(files: list[File], folders: list[File]) -> None:
+    """A few numbered figures beside the folder of views must not be taken for the light field."""
+
+    def most_alike(among: list[File]) -> int:
+        return max(map(len, families([file for file in among if not file.is_dir()], None)), default=0)
+
+    own = most_alike(files)
+    for folder in folders:
+        if (inside := most_alike(entries(folder))) > own:
+            raise InputError(
+                f"holds {own} images that could be views, and its folder {folder.name} holds {inside}; "
+                f"name that folder, or to take these {give('pattern', 'GLOB')}"
+            )
 
 
 def _held_by(folder: File, files: list[File], options: ReadOptions, *, may_descend: bool) -> tuple[File, Layout] | None:
