@@ -54,11 +54,13 @@ class Scheduler:
         job, numbers = self._open.pop(event.key)
         if event.failure:
             self.failures[job.key] = event.failure
-        elif job.key in self._survey(min(numbers)):
+        surveys = {number: self._survey(number) for number in sorted(numbers)}
+        if job.key in surveys[min(numbers)]:
             # Running it again would loop for ever; something outside must be emptying the store.
             self.failures[job.key] = Failure(kind=job.kind, cause="its output left the store")
-        for number in sorted(numbers):
-            self._send(dispatcher, number, self._survey(number))
+            surveys = {number: self._survey(number) for number in surveys}
+        for number, jobs in surveys.items():
+            self._send(dispatcher, number, jobs)
         self._progress.job_ended(job, self.failures.get(job.key))
 
     def _survey(self, number: int) -> dict[str, Job]:

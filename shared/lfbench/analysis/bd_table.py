@@ -98,12 +98,12 @@ def _average(rows: Sequence[BdRow]) -> BdRow:
         scene=AVERAGE,
         condition=rows[0].condition,
         metric=rows[0].metric,
-        bd_rate=_mean(row.bd_rate for row in rows),
-        bd_quality=_mean(row.bd_quality for row in rows),
+        bd_rate=mean_of_present(row.bd_rate for row in rows),
+        bd_quality=mean_of_present(row.bd_quality for row in rows),
         note="; ".join(f"{label} {scenes}" for label, scenes in omitted.items() if scenes),
     )
 
 
-def _mean(values: Iterable[float | None]) -> float | None:
+def mean_of_present(values: Iterable[float | None]) -> float | None:
     present = [value for value in values if value is not None]
     return fmean(present) if present else None
