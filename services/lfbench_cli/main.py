@@ -13,6 +13,7 @@ from lfbench_cli.check_codec import check_codec
 from lfbench_cli.coding import decode, encode
 from lfbench_cli.convert import convert
 from lfbench_cli.demo import demo
+from lfbench_cli.evaluate import evaluate
 from lfbench_cli.info import info
 from lfbench_cli.metrics import metrics
 from lfbench_cli.remote.lab import keys, protocols, scenes
@@ -20,17 +21,21 @@ from lfbench_cli.remote.leaderboard import leaderboard, publish
 from lfbench_cli.remote.packages import packages
 from lfbench_cli.remote.proponent import cancel, delete, results, retry, status, submit
 from lfbench_cli.run import run
+from lfbench_cli.scale import scale
 from lfbench_cli.score import score
 from lfbench_cli.serving import serve, worker
+from lfbench_cli.study_plan import plan_study
 from lfbench_cli.synthesize import synthesize
+from lfbench_cli.weights import weights
 
 # lfbench shares out the cores itself; these libraries would each start a thread for every core on top of that.
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo, run, info, convert, encode, decode, synthesize, score, metrics, bd):
+for command in (demo, run, info, convert, encode, decode, synthesize, score, metrics, weights, bd):
     app.command()(command)
-app.command()(check_codec)
+for command in (scale, plan_study, evaluate, check_codec):
+    app.command()(command)
 for remote_command in (submit, status, results, cancel, retry, delete, publish, leaderboard, serve, worker):
     app.command()(remote_command)
 for group in (keys, scenes, protocols, packages):

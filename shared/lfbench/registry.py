@@ -4,10 +4,12 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points, version
+from importlib.util import find_spec
 from pkgutil import resolve_name
 from typing import Any, TypeVar
 
-from lfbench.errors import InputError, unknown
+from lfbench.errors import InputError, about, unknown
+from lfbench.networks.weights import Weights, locate
 
 library_version = cache(version)
 
@@ -21,9 +23,25 @@ class Spec:
     version: int
     """Raised by any change that alters results, which stops stored ones from being reused."""
     libraries: tuple[str, ...] = ()
-    """Distributions whose version can alter results."""
+    """Distributions of the base install whose version can alter results. A gateway, which plans jobs, has no others."""
+    learned: tuple[str, ...] = ()
+    """The modules that it needs from the extra `learned`."""
+    weights: tuple[Weights, ...] = ()
+
+    @property
+    def installed(self) -> bool:
+        return all(map(find_spec, self.learned))
+
+    def require_ready(self) -> None:
+        """Refuse, before any work starts, what this machine lacks the libraries or the weights for."""
+        if not self.installed:
+            raise InputError(f"{self.id} needs the extra `learned`; install it with pip install '.[learned]'")
+        with about(self.id):
+            for weights in self.weights:
+                locate(weights)
 
     def load(self) -> Any:
+        self.require_ready()
         return resolve_name(self.target)
 
     @property

@@ -1,0 +1,5 @@
+"""`lfbench evaluate`."""
+
+
+def evaluate() -> None:
+    raise NotImplementedError

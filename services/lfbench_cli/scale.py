@@ -1,0 +1,5 @@
+"""`lfbench scale`."""
+
+
+def scale() -> None:
+    raise NotImplementedError

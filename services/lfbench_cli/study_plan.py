@@ -1,0 +1,5 @@
+"""`lfbench plan-study`."""
+
+
+def plan_study() -> None:
+    raise NotImplementedError

@@ -1,0 +1,5 @@
+"""`lfbench weights`."""
+
+
+def weights() -> None:
+    raise NotImplementedError

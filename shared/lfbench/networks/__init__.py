@@ -1,0 +1,1 @@
+"""What the methods that stand on torch share: their weights, and the device that they run on."""

@@ -1,0 +1,39 @@
+"""Loading and running networks so that every device gives the same results."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+from safetensors.torch import load_file
+
+from lfbench.networks.weights import Weights, locate
+from lfbench.threads import thread_count
+
+
+def device() -> torch.device:
+    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+
+def state_dict(weights: Weights) -> dict[str, torch.Tensor]:
+    """The checkpoint's tensors, on the CPU. No code in the file is run."""
+    path = locate(weights)
+    if weights.file.endswith(".safetensors"):
+        return load_file(path)
+    tensors: dict[str, torch.Tensor] = torch.load(path, map_location="cpu", weights_only=True)
+    return tensors
+
+
+@contextmanager
+def full_precision() -> Iterator[None]:
+    """Run torch on `thread_count()` threads and without TF32, whose 10-bit mantissas would move scores."""
+    threads, backends = torch.get_num_threads(), (torch.backends.cudnn, torch.backends.cuda.matmul)
+    allowed = [backend.allow_tf32 for backend in backends]
+    torch.set_num_threads(thread_count())
+    for backend in backends:
+        backend.allow_tf32 = False
+    try:
+        yield
+    finally:
+        torch.set_num_threads(threads)
+        for backend, before in zip(backends, allowed, strict=True):
+            backend.allow_tf32 = before

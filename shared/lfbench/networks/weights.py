@@ -1,0 +1,78 @@
+"""Published checkpoints: where each one is found, and the hash that it must have. Importing this loads no torch."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import distribution
+from pathlib import Path
+
+from lfbench.errors import InputError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Weights:
+    id: str
+    file: str
+    """Its name in the weights folder, where it is looked for first."""
+    sha256: str
+    origin: str
+    """Who publishes it, where, and under which licence."""
+    wheel: tuple[str, str] | None = None
+    """The publisher's distribution, and the path in it."""
+    hub: tuple[str, str] | None = None
+    """A Hugging Face repository and a file in it, which is fetched on first use."""
+    url: str | None = None
+    """The publisher's address, from which only `lfbench weights` fetches."""
+
+
+def weights_folder() -> Path:
+    home = os.environ.get("LFBENCH_HOME") or "~/.lfbench"
+    return Path(os.environ.get("LFBENCH_WEIGHTS") or Path(home, "weights")).expanduser()
+
+
+def locate(weights: Weights) -> Path:
+    """The checkpoint's file, whose hash has been checked."""
+    path = weights_folder() / weights.file
+    if not path.is_file():
+        path = _published(weights)
+    check_hash(weights, path)
+    return path
+
+
+def check_hash(weights: Weights, path: Path) -> None:
+    status = path.stat()
+    if (found := _sha256(path, status.st_size, status.st_ctime_ns)) != weights.sha256:
+        raise InputError(
+            f"{path}: its SHA-256 is {found}, but the weights {weights.id} have {weights.sha256}; "
+            f"replace it with the published file ({weights.origin})"
+        )
+
+
+def _published(weights: Weights) -> Path:
+    if weights.wheel:
+        name, member = weights.wheel
+        return Path(str(distribution(name).locate_file(member)))
+    if weights.hub:
+        from huggingface_hub import hf_hub_download
+
+        try:
+            return Path(hf_hub_download(*weights.hub))
+        except Exception as error:
+            raise _missing(weights, f"could not be fetched from Hugging Face ({type(error).__name__})") from error
+    raise _missing(weights, "are missing")
+
+
+def _missing(weights: Weights, fault: str) -> InputError:
+    fetch = f"run `lfbench weights {weights.id}` where there is internet, or " if weights.hub or weights.url else ""
+    return InputError(
+        f"the weights {weights.id} {fault}; {fetch}put {weights.file} in {weights_folder()}, "
+        f"which LFBENCH_WEIGHTS moves. They come from {weights.origin}"
+    )
+
+
+@cache
+def _sha256(path: Path, size: int, changed: int) -> str:
+    """`size` and `changed` serve only to renew the cache."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

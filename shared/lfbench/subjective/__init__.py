@@ -1,0 +1,1 @@
+"""Votes, from their tables to a quality scale."""
