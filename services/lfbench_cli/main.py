@@ -34,8 +34,8 @@ _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (demo, run, info, convert, encode, decode, synthesize, score, metrics, weights, bd):
     app.command()(command)
-for command in (scale, plan_study, evaluate, check_codec):
-    app.command()(command)
+for analysis in (scale, plan_study, evaluate, check_codec):
+    app.command()(analysis)
 for remote_command in (submit, status, results, cancel, retry, delete, publish, leaderboard, serve, worker):
     app.command()(remote_command)
 for group in (keys, scenes, protocols, packages):

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lfbench.codecs.rate_search import MAX_ENCODES, search
-from lfbench.codecs.registry import Knob, RateControl
+from lfbench.codecs.spec import Knob, RateControl
 
 CONTROL = RateControl(Knob("crf", 0, 51), start=20, halving=4, tolerance=0.02)
 

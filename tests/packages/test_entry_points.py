@@ -11,8 +11,8 @@ from command import csv_rows, lfbench_command
 
 PLUGIN = """\
 import numpy as np
-from lfbench.codecs.registry import CodecSpec, Knob, RateControl, Settings
-from lfbench.metrics.registry import MetricSpec
+from lfbench.codecs.spec import CodecSpec, Knob, RateControl, Settings
+from lfbench.metrics.spec import MetricSpec
 from lfbench.synthesis.registry import SynthesiserSpec
 
 class Grey:

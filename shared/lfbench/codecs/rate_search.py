@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from typing import NamedTuple
 
-from lfbench.codecs.registry import RateControl
+from lfbench.codecs.spec import RateControl
 
 MAX_ENCODES = 16
 

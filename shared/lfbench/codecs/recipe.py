@@ -6,7 +6,8 @@ from typing import Any, Self
 from pydantic import BaseModel, ConfigDict, ValidationError
 
 from lfbench.codecs.external.packaged import Packaged
-from lfbench.codecs.registry import CODECS, CodecSpec
+from lfbench.codecs.registry import CODECS
+from lfbench.codecs.spec import CodecSpec
 from lfbench.errors import InputError, invalid
 
 TARGET = "bpp"

@@ -1,80 +1,13 @@
 """The codecs that lfbench knows. One entry here and one class that follows `Codec` add another."""
 
-import math
-from dataclasses import dataclass
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict
+from pydantic import AfterValidator
 
-from lfbench.errors import InputError, unknown
+from lfbench.codecs.jpl4d.spec import PLENO_CODECS
+from lfbench.codecs.spec import CodecSpec, Knob, RateControl, Settings
 from lfbench.lightfield.scan import scan_name
-from lfbench.registry import Registry, Spec
-
-
-@dataclass(frozen=True)
-class Knob:
-    """A codec's quality parameter, which runs from `finest` (the most bits) to `coarsest`."""
-
-    name: str
-    finest: float
-    coarsest: float
-    integer: bool = False
-    logarithmic: bool = False
-    """Whether equal ratios of it, rather than equal steps, change the rate alike."""
-
-    def position(self, value: float) -> float:
-        """`value` on the scale along which the logarithm of the rate is about linear."""
-        return math.log2(value) if self.logarithmic else value
-
-    def value_at(self, position: float) -> float:
-        """The inverse of `position`, kept within the range and rounded to the digits that matter."""
-        low, high = sorted((self.finest, self.coarsest))
-        position = min(max(position, self.position(low)), self.position(high))
-        value = 2.0**position if self.logarithmic else position
-        decimals = 4 - math.floor(math.log10(value if self.logarithmic else high - low))
-        return float(min(max(round(value, 0 if self.integer else decimals), low), high))
-
-    def part_way(self, share: float) -> float:
-        """The value at `share` of the way from finest to coarsest."""
-        return self.value_at((1 - share) * self.position(self.finest) + share * self.position(self.coarsest))
-
-    def checked(self, value: float) -> float:
-        low, high = sorted((self.finest, self.coarsest))
-        if not low <= value <= high or (self.integer and value != int(value)):
-            kind = "a whole number" if self.integer else "a number"
-            raise InputError(f"{self.name} is {value:g}; it must be {kind} from {low:g} to {high:g}")
-        return int(value) if self.integer else value
-
-
-@dataclass(frozen=True)
-class RateControl:
-    """How a target rate is sought: by turning `knob`, from `start`, until within `tolerance` of it."""
-
-    knob: Knob
-    start: float
-    halving: float
-    """Roughly the turn of the knob's position that halves the rate."""
-    tolerance: float
-
-
-class Settings(BaseModel):
-    """A codec's options other than its quality."""
-
-    model_config = ConfigDict(frozen=True, extra="forbid")
-
-
-@dataclass(frozen=True, kw_only=True)
-class CodecSpec(Spec):
-    settings: type[Settings]
-    knobs: tuple[Knob, ...]
-    rate_control: RateControl
-    suffix: str
-
-    def knob(self, name: str) -> Knob:
-        knobs = {knob.name: knob for knob in self.knobs}
-        if name not in knobs:
-            raise unknown(f"{self.id} rate control", name, [*knobs, "bpp"])
-        return knobs[name]
+from lfbench.registry import Registry
 
 
 class X265Settings(Settings):
@@ -100,5 +33,6 @@ CODECS = Registry(
         rate_control=RateControl(_CRF, start=20, halving=4.0, tolerance=0.02),
         suffix=".hevc",
     ),
+    *PLENO_CODECS,
     group="lfbench.codecs",
 )

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from lfbench.errors import InputError, unknown
-from lfbench.metrics.registry import MetricSpec
+from lfbench.metrics.spec import MetricSpec
 
 _DEFAULT_PARAMETERS = {"mean": 0.0, "minkowski": 4.0, "worst": 10.0}
 

@@ -26,14 +26,12 @@ def state_dict(weights: Weights) -> dict[str, torch.Tensor]:
 @contextmanager
 def full_precision() -> Iterator[None]:
     """Run torch on `thread_count()` threads and without TF32, whose 10-bit mantissas would move scores."""
-    threads, backends = torch.get_num_threads(), (torch.backends.cudnn, torch.backends.cuda.matmul)
-    allowed = [backend.allow_tf32 for backend in backends]
+    cudnn, matmul = torch.backends.cudnn, torch.backends.cuda.matmul
+    threads, before = torch.get_num_threads(), (cudnn.allow_tf32, matmul.allow_tf32)
     torch.set_num_threads(thread_count())
-    for backend in backends:
-        backend.allow_tf32 = False
+    cudnn.allow_tf32 = matmul.allow_tf32 = False
     try:
         yield
     finally:
         torch.set_num_threads(threads)
-        for backend, before in zip(backends, allowed, strict=True):
-            backend.allow_tf32 = before
+        cudnn.allow_tf32, matmul.allow_tf32 = before

@@ -36,5 +36,14 @@ SYNTHESISERS = Registry(
         libraries=("numba", "numpy", "opencv-python-headless"),
         family="interpolation",
     ),
+    SynthesiserSpec(
+        id="3dgs",
+        description="3D Gaussian splatting, fitted to the given views",
+        target="lfbench.synthesis.splatting.reconstruction:reconstruct",
+        version=1,
+        libraries=("numba", "numpy", "opencv-python-headless"),
+        learned=("torch",),
+        family="3dgs",
+    ),
     group="lfbench.synthesisers",
 )

@@ -17,7 +17,8 @@ from pydantic import (
 )
 
 from lfbench.codecs.external.commands import Command, check_command
-from lfbench.codecs.registry import CODECS, Knob, RateControl
+from lfbench.codecs.registry import CODECS
+from lfbench.codecs.spec import Knob, RateControl
 from lfbench.errors import InputError, about
 from lfbench.lightfield.options import Colour
 from lfbench.lightfield.scan import scan_name

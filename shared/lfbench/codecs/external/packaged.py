@@ -3,7 +3,7 @@
 from pydantic import BaseModel, ConfigDict
 
 from lfbench.codecs.external.manifest import Program
-from lfbench.codecs.registry import CodecSpec, Settings
+from lfbench.codecs.spec import CodecSpec, Settings
 
 
 class Promise(BaseModel):

@@ -1,0 +1,1 @@
+"""JPEG Pleno's 4D transform mode."""

@@ -1,0 +1,3 @@
+from lfbench.metrics.spec import MetricSpec
+
+LEARNED_METRICS: tuple[MetricSpec, ...] = ()
