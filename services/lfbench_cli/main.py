@@ -10,6 +10,7 @@ from lfbench import __version__
 from lfbench.errors import InputError
 from lfbench_cli.bd import bd
 from lfbench_cli.check_codec import check_codec
+from lfbench_cli.codecs import codecs
 from lfbench_cli.coding import decode, encode
 from lfbench_cli.convert import convert
 from lfbench_cli.demo import demo
@@ -32,7 +33,7 @@ from lfbench_cli.weights import weights
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo, run, info, convert, encode, decode, synthesize, score, metrics, weights, bd):
+for command in (demo, run, info, convert, codecs, encode, decode, synthesize, score, metrics, weights, bd):
     app.command()(command)
 for analysis in (scale, plan_study, evaluate, check_codec):
     app.command()(analysis)

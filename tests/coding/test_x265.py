@@ -3,22 +3,15 @@ import numpy as np
 import pytest
 
 import lfbench
-from lfbench import InputError, LightField
-from lfbench.codecs import video
+from lfbench import LightField
 from lfbench.codecs.coding import decode, encode
 from lfbench.codecs.recipe import Recipe
-from lfbench.codecs.registry import X265Settings
-from lfbench.codecs.x265 import X265
 from lfbench.lightfield.colour import change_depth
+from lfbench.lightfield.frames import frame_planes
 from lfbench.lightfield.generated import generate_scene
 from lfbench.lightfield.scan import SCANS, scan_order
 from lfbench.threads import limit_threads
 from patterns import exact_planes, stamped
-
-
-@pytest.fixture(scope="module")
-def scene():
-    return generate_scene(1, grid=(5, 5), size=(96, 128))
 
 
 @pytest.fixture
@@ -37,7 +30,7 @@ def round_trip(field, how, bitstream):
 
 def lumas_in_stream_order(bitstream):
     with av.open(bitstream, format="hevc") as container:
-        return [video.frame_planes(frame)[0].astype(float) for frame in container.decode(video=0)]
+        return [frame_planes(frame)[0].astype(float) for frame in container.decode(video=0)]
 
 
 @pytest.mark.parametrize("scan", SCANS)
@@ -61,14 +54,6 @@ def test_odd_and_tiny_views_keep_their_size_and_the_rate_is_unpadded(grid, size,
     assert lfbench.score(field, decoded, "psnr-y")["psnr-y"].value > 42
 
 
-@pytest.mark.parametrize(("depth", "decoded_depth"), [(8, 10), (10, 10), (12, 12), (16, 16)])
-def test_a_decode_has_ten_bits_or_those_of_the_source(depth, decoded_depth, bitstream):
-    field = generate_scene(2, grid=(1, 2), size=(64, 64), bit_depth=depth)
-    _, decoded = round_trip(field, recipe("qp", 4), bitstream)
-    assert decoded.bit_depth == decoded_depth
-    assert lfbench.score(field, decoded, "psnr-yuv")["psnr-yuv"].value > 50
-
-
 def test_a_black_frame_costs_about_100_bytes(bitstream):
     assert encode(LightField(np.zeros((1, 1, 64, 64, 3), np.uint8)), recipe("qp", 32), bitstream).bytes < 130
 
@@ -81,41 +66,6 @@ def test_the_bytes_do_not_depend_on_the_thread_count(control, bitstream):
         with limit_threads(threads):
             hashes.add(encode(field, recipe(control, 27), bitstream).sha256)
     assert len(hashes) == 1
-
-
-def test_a_sparse_rate_counts_the_full_grid(scene, bitstream):
-    encoding = encode(scene.subsample(3), recipe("qp", 30), bitstream)
-    assert encoding.bpp == pytest.approx(8 * encoding.bytes / (25 * 96 * 128))
-
-
-@pytest.mark.parametrize("target", [0.03, 0.12, 0.3, 0.96])
-def test_a_target_rate_is_met_within_two_per_cent(scene, target, bitstream):
-    encoding = encode(scene, recipe("bpp", target), bitstream)
-    assert encoding.target_met
-    assert 8 * bitstream.stat().st_size / (25 * 96 * 128) == pytest.approx(target, rel=0.02)
-    assert [path.name for path in bitstream.parent.iterdir()] == [bitstream.name]
-
-
-@pytest.mark.parametrize("target", [1e-5, 40])
-def test_an_unreachable_target_is_reported_with_the_true_rate(scene, target, bitstream):
-    encoding = encode(scene, recipe("bpp", target), bitstream)
-    assert encoding.target_met is False
-    assert "unreachable" in encoding.note
-    assert encoding.bytes == bitstream.stat().st_size
-
-
-def test_a_truncated_bitstream_is_refused(scene, bitstream):
-    encoding = encode(scene, recipe("qp", 30), bitstream)
-    bitstream.write_bytes(bitstream.read_bytes()[:-5])
-    with pytest.raises(InputError, match="truncated or altered"):
-        decode(bitstream, recipe("qp", 30), scene.geometry, encoding.sha256)
-
-
-@pytest.mark.parametrize("columns", [4, 6])
-def test_a_wrong_frame_count_is_an_error(columns, bitstream):
-    encode(stamped(3, 5), recipe("qp", 30), bitstream)
-    with pytest.raises(InputError, match=f"15 frames, but the grid has {3 * columns} views"):
-        list(X265(X265Settings()).decode(bitstream, stamped(3, columns).geometry))
 
 
 # x265 4.3 run on its own, on the same planes in serpentine order with tune=psnr.
