@@ -1,11 +1,13 @@
 import csv
 import io
 import math
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from openpyxl import Workbook
 
 from lfbench.analysis.table_reader import MAX_BYTES, read_table
 from lfbench.analysis.tables import csv_text, unguarded
@@ -103,6 +105,62 @@ def test_huge_and_absent_files_are_refused(tmp_path):
         file.truncate(MAX_BYTES + 1)
     with pytest.raises(InputError, match="limit of 32 MiB"):
         read_table(tmp_path / "huge.csv", [])
+
+
+ROWS = [["scene", "bpp", "psnr"], ["007", 0.125, 30.125], ["NA", 0.25], [" café", 1.0, -4.5]]
+
+
+def workbook(change=lambda book: None, **sheets):
+    book, file = Workbook(), io.BytesIO()
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    change(book)
+    book.save(file)
+    return file.getvalue()
+
+
+def with_sheet_xml(change):
+    file = io.BytesIO()
+    with ZipFile(io.BytesIO(workbook(data=ROWS))) as source, ZipFile(file, "w", ZIP_DEFLATED) as archive:
+        for name in source.namelist():
+            archive.writestr(name, change(source.read(name)) if name.endswith("sheet2.xml") else source.read(name))
+    return file.getvalue()
+
+
+def show_seven_as_007(book):
+    book["data"]["A2"].value, book["data"]["A2"].number_format = 7, "000"
+
+
+SAME_WORKBOOK = {
+    "clean": workbook(data=ROWS),
+    "notes, a title and margins": workbook(notes=[["Read me"]], data=[["Title"], [], *([None, *row] for row in ROWS)]),
+    "zeros by format": workbook(show_seven_as_007, data=ROWS),
+    "a hidden copy": workbook(lambda book: setattr(book["old"], "sheet_state", "hidden"), old=ROWS[:2], data=ROWS),
+    "a wrong stated size": with_sheet_xml(lambda xml: xml.replace(b"A1:C4", b"A1:A1")),
+}
+
+
+@pytest.mark.parametrize("content", SAME_WORKBOOK.values(), ids=SAME_WORKBOOK)
+def test_a_workbook_reads_as_its_csv(read, content):
+    assert read(content).cells == read(CLEAN).cells
+
+
+@pytest.mark.parametrize(
+    ("make", "message"),
+    [
+        (lambda: workbook(one=ROWS, two=ROWS), "'one' and 'two' could both be the table"),
+        (lambda: workbook(data=ROWS)[:-50], "not a readable xlsx"),
+        (workbook, "no header"),
+        (lambda: with_sheet_xml(lambda xml: xml + b" " * 2**26), "limit of 64 MiB"),
+        (lambda: workbook(data=[{"XFD": 1}, *[[1]] * 200]), "limit of 3,000,000 cells"),
+        (lambda: with_sheet_xml(lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml), "not a readable xlsx"),
+    ],
+)
+def test_broken_and_swollen_workbooks_are_refused(read, make, message):
+    with pytest.raises(InputError, match=message):
+        read(make())
 
 
 def test_numbers_are_written_in_full():

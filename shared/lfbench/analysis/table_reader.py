@@ -1,4 +1,4 @@
-"""Reading CSV as people and spreadsheets save it."""
+"""Reading CSV and xlsx as people and spreadsheets save it."""
 
 import csv
 import io
@@ -16,6 +16,7 @@ from lfbench.errors import InputError, about
 
 MAX_BYTES = 32 * 2**20
 MAX_TITLE_ROWS = 50
+_ZIP = b"PK\x03\x04"
 _SEPARATORS = ",;\t"
 _SAVE_AS_CSV = 'save the table as "CSV UTF-8"'
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
@@ -28,17 +29,22 @@ class _Record(NamedTuple):
     cells: list[str]
 
 
-def read_table(path: Path, landmarks: Collection[str]) -> Table:
-    """Read the CSV file at `path`.
+def read_table(path: Path, landmarks: Collection[str], *, has_header: bool = True) -> Table:
+    """Read the CSV or xlsx file at `path`.
 
     `landmarks` are names of columns that the caller hopes for. The header is the row that has most of them, which tells
-    it from titles above it and settles the separator.
+    it from titles above it and settles the separator or the sheet. Without a header, columns are named 1, 2, 3 and on.
     """
     with about(path):
-        text = _text(path)
-        separator, header = _find_header(text, {column_key(name) for name in landmarks})
-        # Files that were joined end to end repeat their header.
-        rows = [row for row in _records(text, separator, header.line) if row.cells != header.cells]
+        data, keys = _bytes(path), {column_key(name) for name in landmarks}
+        header, *rows = _sheet_records(data, keys) if data.startswith(_ZIP) else _csv_records(_text(data), keys)
+        if not has_header:
+            rows.insert(0, header)
+            width = max(place for row in rows for place, cell in enumerate(row.cells, 1) if cell)
+            header = _Record(header.line, [str(place + 1) for place in range(width)])
+        else:
+            # Files that were joined end to end repeat their header.
+            rows = [row for row in rows if row.cells != header.cells]
         if not rows:
             raise InputError(f"no rows below the header on line {header.line}; add the data")
         places = _column_places(header)
@@ -52,14 +58,18 @@ def as_seen(text: str) -> str:
     return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text)))
 
 
-def _text(path: Path) -> str:
+def _bytes(path: Path) -> bytes:
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
     except OSError as error:
-        raise InputError(f"cannot be read ({error.strerror}); give the path of a CSV file") from error
+        raise InputError(f"cannot be read ({error.strerror}); give the path of a CSV or xlsx file") from error
     if len(data) > MAX_BYTES:
         raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MiB for a table; split it")
+    return data
+
+
+def _text(data: bytes) -> str:
     try:
         text = re.sub(r"\r\n?", "\n", data.decode("utf-8-sig"))
     except UnicodeDecodeError as error:
@@ -89,7 +99,8 @@ def _records(text: str, separator: str, first_line: int = 1) -> Iterator[_Record
         raise InputError(f"line {start}: {error}; check the quotation marks there") from error
 
 
-def _find_header(text: str, landmarks: set[str]) -> tuple[str, _Record]:
+def _csv_records(text: str, landmarks: set[str]) -> Iterator[_Record]:
+    """The header, then the rows."""
     declared = re.match(r'"?sep=(.)', text, re.IGNORECASE)
     candidates: list[tuple[str, _Record]] = []
     for separator in declared[1].replace('"', ",") if declared else _SEPARATORS:
@@ -97,14 +108,43 @@ def _find_header(text: str, landmarks: set[str]) -> tuple[str, _Record]:
         with suppress(InputError):
             for record in islice(_records(text, separator), MAX_TITLE_ROWS + 1):
                 candidates.append((separator, record))
+    separator, header = _likeliest_header(candidates, landmarks)
+    return _records(text, separator, header.line)
+
+
+def _sheet_records(data: bytes, landmarks: set[str]) -> list[_Record]:
+    """The header, then the rows, of the one sheet that holds the table."""
+    from lfbench.analysis.workbook import sheet_rows
+
+    sheets = {
+        name: [_Record(line, cells) for line, raw in rows.items() if any(cells := list(map(_sheet_cell, raw)))]
+        for name, rows in sheet_rows(data).items()
+    }
+    candidates = [(name, record) for name, records in sheets.items() for record in records[: MAX_TITLE_ROWS + 1]]
+    sheet, header = _likeliest_header(candidates, landmarks)
+    for name, record in candidates:
+        if name != sheet and _landmark_count(record, landmarks) == _landmark_count(header, landmarks):
+            raise InputError(f"the sheets {sheet!r} and {name!r} could both be the table; save each as its own file")
+    return [record for record in sheets[sheet] if record.line >= header.line]
+
+
+def _sheet_cell(cell: str) -> str:
+    return unguarded(as_seen(_CONTROL.sub(" ", cell)).strip()) if cell else cell
+
+
+def _likeliest_header(candidates: Sequence[tuple[str, _Record]], landmarks: set[str]) -> tuple[str, _Record]:
     if not candidates:
         raise InputError("no header row; the file should start with the names of its columns")
 
     def likelihood(candidate: tuple[str, _Record]) -> tuple[int, int, int]:
-        line, cells = candidate[1]
-        return len(landmarks.intersection(map(column_key, cells))), min(sum(map(bool, cells)), 3), -line
+        record = candidate[1]
+        return _landmark_count(record, landmarks), min(sum(map(bool, record.cells)), 3), -record.line
 
     return max(candidates, key=likelihood)
+
+
+def _landmark_count(record: _Record, landmarks: set[str]) -> int:
+    return len(landmarks.intersection(map(column_key, record.cells)))
 
 
 def _column_places(header: _Record) -> dict[str, int]:

@@ -1,26 +1,15 @@
-"""report.html: one file that needs no network."""
-
-from importlib.util import find_spec
-from pathlib import Path
-
-from jinja2 import Environment, PackageLoader, StrictUndefined
-from markupsafe import Markup
+"""A run's report.html."""
 
 from lfbench.analysis.bd_table import BdRow
 from lfbench.report.error_scale import ERROR_COLOURS, ERROR_RANGE
+from lfbench.report.html import render_page
 from lfbench.report.results import Results
 
 
 def report_html(results: Results) -> str:
-    templates = Environment(
-        loader=PackageLoader("lfbench.report"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
     averages = results.bd_averages if len(results.scenes) > 1 else []
-    return templates.get_template("report.html").render(
+    return render_page(
+        "report.html",
         results=results,
         chart_data=_chart_data(results),
         unverified={row.condition for row in results.stimuli if not row.verified},
@@ -28,7 +17,6 @@ def report_html(results: Results) -> str:
         bd_notes=list(dict.fromkeys(row.note for row in (*results.bd, *averages) if row.note)),
         error_range=ERROR_RANGE,
         error_colours=ERROR_COLOURS,
-        plotly=_plotly_script(),
     )
 
 
@@ -54,11 +42,3 @@ def _chart_data(results: Results) -> dict[str, object]:
             if row.bpp
         ],
     }
-
-
-def _plotly_script() -> Markup:
-    """plotly.js as its Python package ships it, found without the time that importing the package takes."""
-    package = find_spec("plotly")
-    if package is None or package.origin is None:
-        raise ModuleNotFoundError("plotly")
-    return Markup((Path(package.origin).parent / "package_data" / "plotly.min.js").read_text(encoding="utf-8"))

@@ -1,25 +1,7 @@
 const data = JSON.parse(document.getElementById("data").textContent);
-
-// Okabe and Ito's colours, with a symbol each, stay apart in grey print and for colour-blind readers.
-const COLOURS = ["#000000", "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9"];
-const SYMBOLS = ["circle", "square", "diamond", "triangle-up", "triangle-down", "cross", "x", "star"];
-const FONT = { family: "Arial, Helvetica, sans-serif", size: 13, color: "#1a1a1a" };
-const AXIS = { showline: true, mirror: true, ticks: "outside", linecolor: "#333", gridcolor: "#e6e6e6", zeroline: false };
 const conditions = [...new Set([data.anchor, ...data.stimuli.map((row) => row.condition)])];
 
-// Plotly reads labels as HTML.
-const text = (name) => name.replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
 const label = (metric) => metric.id.toUpperCase() + (metric.unit ? ` (${metric.unit})` : "");
-
-function config(filename) {
-  const saveAs = (format, icon) => ({
-    name: `Save as ${format.toUpperCase()}`,
-    icon,
-    click: (chart) => Plotly.downloadImage(chart, { format, filename, scale: format === "png" ? 3 : 1 }),
-  });
-  const modeBarButtons = [[saveAs("svg", Plotly.Icons.disk), saveAs("png", Plotly.Icons.camera)]];
-  return { displaylogo: false, responsive: true, modeBarButtons };
-}
 
 /** For each condition that has any, the scene's stimuli with `part` of a metric's score, from the lowest rate up. */
 function series(scene, metric, part) {
@@ -27,15 +9,6 @@ function series(scene, metric, part) {
   return conditions
     .map((condition) => scored.filter((row) => row.condition === condition).sort((a, b) => a.bpp - b.bpp))
     .filter((rows) => rows.length);
-}
-
-/** Ticks at 1, 2 and 5 times the powers of ten, or as many of those as can be read. */
-function rateTicks(rates) {
-  const decades = Math.log10(Math.max(...rates) / Math.min(...rates));
-  if (decades < 0.7) return {};
-  const powers = Array.from({ length: 10 }, (_, n) => n - 7);
-  const tickvals = powers.flatMap((power) => (decades > 2.2 ? [1] : [1, 2, 5]).map((digit) => Number(`${digit}e${power}`)));
-  return { tickvals, ticktext: tickvals.map(String), tickangle: 0 };
 }
 
 function drawCurves(parent, scene, metric) {
@@ -123,4 +96,3 @@ for (const element of document.querySelectorAll("[data-curves]")) {
 }
 drawAllMaps();
 choice?.addEventListener("change", drawAllMaps);
-document.body.dataset.drawn = "true";
