@@ -21,6 +21,15 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def as_number(cell: str) -> float:
+    """The value of a cell that `is_number`."""
+    return float(cell.replace(",", ".").replace("\u2212", "-"))
+
+
+def is_missing(cell: str) -> bool:
+    return cell.lower() in _MISSING
+
+
 @dataclass(frozen=True)
 class Table:
     """Errors name the line and the value; the caller adds the file with `errors.about`."""
@@ -40,6 +49,11 @@ class Table:
             if column_key(column) == column_key(name):
                 return column
         raise unknown("column", name, self.cells)
+
+    def only(self, rows: Sequence[int]) -> "Table":
+        """The table of these rows alone."""
+        cells: dict[str, Sequence[str]] = {name: [column[row] for row in rows] for name, column in self.cells.items()}
+        return Table(cells, [self.lines[row] for row in rows])
 
     def names(self, column: str) -> Sequence[str]:
         """A column of identifiers, such as `007` or `NA`, none of which may be empty."""
@@ -65,7 +79,7 @@ class Table:
 
     def _number(self, column: str, row: int, marks: set[str]) -> float | None:
         cell = self.cells[column][row]
-        if cell.lower() in _MISSING:
+        if is_missing(cell):
             return None
         if not is_number(cell):
             remedy = "write one with no unit or thousands separator, or leave the cell empty"
@@ -74,7 +88,7 @@ class Table:
         if doubtful and marks != {doubtful[1]}:
             remedy = f"write {cell.replace(doubtful[1], '')} for thousands, or {cell}0 for decimals"
             raise self.fault(column, row, f"is ambiguous; {remedy}")
-        return float(cell.replace(",", ".").replace("\u2212", "-"))
+        return as_number(cell)
 
 
 def _decimal_marks(cells: Iterable[str]) -> set[str]:
