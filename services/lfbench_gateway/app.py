@@ -10,8 +10,24 @@ from lfbench.api.common import Problem
 from lfbench_gateway.body_limit import BodyLimit
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import MEDIA_TYPE, answer_with_problems
-from lfbench_gateway.routers import health, jobs, keys, leaderboard, packages, protocols, results, scenes, submissions
+from lfbench_gateway.routers import (
+    health,
+    jobs,
+    keys,
+    leaderboard,
+    observers,
+    observing,
+    packages,
+    pages,
+    protocols,
+    results,
+    scenes,
+    studies,
+    submissions,
+    views,
+)
 
+_MAX_RESULTS_BYTES = 2**28
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request was refused."},
     "5XX": {"model": Problem, "description": "The gateway cannot serve just now."},
@@ -27,8 +43,15 @@ def create_app(lab: Lab) -> FastAPI:
     # Routes are tried in order, and status polls are by far the most common request.
     for resource in (submissions, jobs, results, leaderboard, protocols, packages, scenes, keys):
         app.include_router(resource.router, prefix="/v1")
+    for resource in (observing, studies, observers, views):
+        app.include_router(resource.router, prefix="/v1")
     app.include_router(health.router)
-    uploads = {"/v1/scenes": lab.settings.max_upload_bytes, "/v1/packages": lab.settings.max_package_bytes}
+    app.include_router(pages.router)
+    uploads = {
+        "/v1/scenes|/v1/studies/[^/]+/fields/[^/]+": lab.settings.max_upload_bytes,
+        "/v1/packages": lab.settings.max_package_bytes,
+        "/v1/run-studies": _MAX_RESULTS_BYTES,
+    }
     app.add_middleware(BodyLimit, uploads=uploads)
     answer_with_problems(app)
     document = _openapi(app)

@@ -1,5 +1,6 @@
 """A limit on request bodies, enforced as they stream in."""
 
+import re
 from collections.abc import Mapping
 
 from starlette.datastructures import Headers
@@ -14,15 +15,16 @@ class BodyLimit:
     """FastAPI reads a JSON body before it checks the key, so anyone could otherwise fill the memory."""
 
     def __init__(self, app: ASGIApp, uploads: Mapping[str, int]) -> None:
-        """`uploads` gives the paths that take more than a document, with their limits."""
+        """`uploads` gives patterns of the paths that take more than a document, with their limits."""
         self._app = app
         self._limits = uploads
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        limit, received = self._limits.get(scope.get("path", ""), MAX_DOCUMENT_BYTES), 0
+        received = 0
 
         def check(size: int) -> None:
-            if size > limit:
+            matching = (limit for path, limit in self._limits.items() if re.fullmatch(path, scope["path"]))
+            if size > (limit := next(matching, MAX_DOCUMENT_BYTES)):
                 raise ProblemError(413, f"it is past the limit of {limit:,} bytes", "body")
 
         async def limited() -> Message:

@@ -24,7 +24,7 @@ _MEDIA_TYPES = {"json": "application/json", "csv": "text/csv", "html": "text/htm
 @router.get("")
 def get_results(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> Results:
     """While the submission runs, what is finished so far."""
-    return _results(lab, caller, submission_id)
+    return results_for(lab, caller, submission_id)
 
 
 @router.get(
@@ -32,12 +32,12 @@ def get_results(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> Res
 )
 def get_results_file(submission_id: SubmissionId, file: FileName, lab: TheLab, caller: Caller) -> Response:
     """One of the files that a local run writes."""
-    content = OUTPUTS[file](_results(lab, caller, submission_id))
+    content = OUTPUTS[file](results_for(lab, caller, submission_id))
     headers = {"Content-Disposition": f'attachment; filename="{file}"'}
     return Response(content, headers=headers, media_type=_MEDIA_TYPES[file.rpartition(".")[2]])
 
 
-def _results(lab: Lab, caller: Key, public_id: str) -> Results:
+def results_for(lab: Lab, caller: Key, public_id: str) -> Results:
     with lab.database.reading() as session:
         row = visible(session, caller, public_id)
         plan, failures = plan_of(session, row), failures_of(session, StepRow.submission_id == row.id)

@@ -2,7 +2,7 @@
 
 from alembic import context
 
-from lfbench_gateway.database.tables import Table
+from lfbench_gateway.database.study_tables import StudyRow
 
-context.configure(connection=context.config.attributes["connection"], target_metadata=Table.metadata)
+context.configure(connection=context.config.attributes["connection"], target_metadata=StudyRow.metadata)
 context.run_migrations()

@@ -1,0 +1,1 @@
+"""Subjective studies: what they show, each observer's trials, and their votes."""
