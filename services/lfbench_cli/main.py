@@ -21,6 +21,7 @@ from lfbench_cli.remote.lab import keys, protocols, scenes
 from lfbench_cli.remote.leaderboard import leaderboard, publish
 from lfbench_cli.remote.packages import packages
 from lfbench_cli.remote.proponent import cancel, delete, results, retry, status, submit
+from lfbench_cli.remote.studies import studies
 from lfbench_cli.run import run
 from lfbench_cli.scale import scale
 from lfbench_cli.score import score
@@ -39,7 +40,7 @@ for analysis in (scale, plan_study, evaluate, check_codec):
     app.command()(analysis)
 for remote_command in (submit, status, results, cancel, retry, delete, publish, leaderboard, serve, worker):
     app.command()(remote_command)
-for group in (keys, scenes, protocols, packages):
+for group in (keys, scenes, protocols, packages, studies):
     app.add_typer(group)
 
 

@@ -24,7 +24,7 @@ _bearer = HTTPBearer(auto_error=False, scheme_name="ObserverLink", description="
 
 def _observer(lab: TheLab, sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> ObserverRow:
     with lab.database.reading() as session:
-        row = sent and session.scalar(select(ObserverRow).filter_by(digest=_digest(sent.credentials)))
+        row = session.scalar(select(ObserverRow).filter_by(digest=_digest(sent.credentials))) if sent else None
     if row is None:
         raise ProblemError(401, "this link is incomplete or has been replaced; ask the lab for another")
     return row

@@ -34,8 +34,7 @@ _JSON_BODY = {"requestBody": {"required": True, "content": {"application/json": 
 
 
 @router.post("/studies", status_code=201)
-def create_study(request: StudyRequest, lab: TheLab, staff: Staff, dry_run: StudyId = Annotated[str, Path(pattern=r"^[0-9a-f]{32}$")]
-DryRun = False) -> Study:
+def create_study(request: StudyRequest, lab: TheLab, staff: Staff, dry_run: DryRun = False) -> Study:
     with lab.database.reading() as session:
         if visible(session, staff, request.submission).state == "running":
             raise ProblemError(409, "it is still running; make the study when it has ended", "submission")
@@ -44,8 +43,7 @@ DryRun = False) -> Study:
 
 
 @router.post("/run-studies", status_code=201, openapi_extra=_JSON_BODY)
-async def create_study_from_run(request: Request, lab: TheLab, _: Staff, dry_run: StudyId = Annotated[str, Path(pattern=r"^[0-9a-f]{32}$")]
-DryRun = False) -> Study:
+async def create_study_from_run(request: Request, lab: TheLab, _: Staff, dry_run: DryRun = False) -> Study:
     """The body has `design`, as for a submission, and `results`, a local run's results.json. Its fields follow."""
     # Read here, after the key is checked, since it may be far larger than other documents.
     body = await request.body()

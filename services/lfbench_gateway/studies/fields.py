@@ -12,7 +12,7 @@ from lfbench.jobs.store import FolderStore, Store
 from lfbench.jobs.stored_fields import _Header, opened, put_field
 from lfbench.lightfield.colour import change_depth
 from lfbench.lightfield.cropping import crop
-from lfbench.lightfield.geometry import Index
+from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.scan import scan_order
 from lfbench.lightfield.views import Views, each_view
 from lfbench_gateway.studies.plan import ShownScene
@@ -22,7 +22,8 @@ PRIVATE = {"Cache-Control": "no-store, no-transform"}
 
 
 def field_name(digest: str) -> str:
-    return StoredField.model_construct(digest=digest).name
+    """The geometry has no part in it."""
+    return StoredField(digest=digest, geometry=Geometry(1, 1, 1, 1, 8)).name
 
 
 def open_digest(store: Store, digest: str) -> AbstractContextManager[Views]:

@@ -16,7 +16,7 @@ from lfbench_gateway.studies.sessions import upcoming
 _COLUMNS = ("observer", "lab", "trial", "kind", "scene", "stimulus", "rating", "a", "b", "winner", "voted_at")
 
 
-def _votes(study: StudyRow) -> Select[tuple[TrialRow, str, str]]:
+def _votes(study: StudyRow) -> "Select[TrialRow, str, str]":
     """Each with its observer's name and lab."""
     query = select(TrialRow, ObserverRow.name, ObserverRow.lab).join(ObserverRow)
     return query.where(ObserverRow.study_id == study.id, TrialRow.answer.is_not(None))
