@@ -52,7 +52,7 @@ def test_from_a_submission_to_a_study_that_outlives_it(page, lab, run):
     page.get_by_role("link", name="Leaderboard").click()
     page.get_by_role("link", name=MARKUP).click()
     page.get_by_role("button", name="Show the log").first.click()
-    expect(page.locator("pre")).to_contain_text("attempt 1", ignore_case=True)
+    expect(page.locator("pre")).to_contain_text("started on local")
 
     page.get_by_role("link", name="Make a study").click()
     expect(page.locator("#outline")).to_contain_text("4 stimuli of 1 scene")

@@ -44,7 +44,7 @@ def test_what_a_browser_cannot_hold_is_refused_with_a_crop_that_it_can(run):
     grid = {"rows": 13, "columns": 13, "row_positions": (), "column_positions": ()}
     assert planned(run, resized(run, **grid, width=625, height=434)).outline.trial_bytes == 2 * 169 * 625 * 434 * 3
     large = resized(run, **grid, width=1920, height=1080)
-    with pytest.raises(InputError, match=r"2,006 MiB.*--crop 970x545 fits"):
+    with pytest.raises(InputError, match=r"2,005 MiB.*--crop 970x545 fits"):
         planned(run, large)
     assert planned(run, large, crop="970x545").outline.trial_bytes <= 2**29
 

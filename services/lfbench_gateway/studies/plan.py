@@ -134,7 +134,8 @@ def _outline(design: StudyDesign, scenes: dict[str, ShownScene], notes: list[str
     )
     watching = 2 * (sweep + _PAUSE_SECONDS) if design.sequential else sweep
     seconds = max(watching, _LEAST_WATCHING_SECONDS) + _ANSWER_SECONDS
-    extra, all_pairs = design.training + design.repeats, sum(math.comb(count, 2) for count in counts)
+    extra = design.training + design.repeats + (design.method == "hybrid" and design.training > 0)
+    all_pairs = sum(math.comb(count, 2) for count in counts)
     most_pairs = 0 if design.method in ("dscs", "dsis") else min(all_pairs, design.max_pairs or all_pairs)
     paired = len(set(design.pair_categories))
     rated = [] if design.method == "pairs" else counts

@@ -32,6 +32,8 @@ async function explain(error) {
   else stopped(error);
 }
 
+// On a lab's single PC, this tab may have been signed in to its pages.
+sessionStorage.clear();
 $("#enlarge").onclick = () => document.documentElement.requestFullscreen();
 // The next observer's link differs only after the #, which alone would not load the page again.
 addEventListener("hashchange", () => location.reload());

@@ -6,6 +6,7 @@ import { layoutUnit, sizeExactly, unpack } from "../pixels.js";
 // In CSS pixels: the labels above the pictures, and the question and choices below.
 const ABOVE = 30;
 const BELOW = 92;
+const BY = "\u00a0×\u00a0";
 
 const roundUp = (value, unit) => Math.ceil(value / unit) * unit;
 const inDevicePixels = (length) => Math.round(length * devicePixelRatio);
@@ -18,7 +19,7 @@ export function checkFit({ width, height }) {
   const fits = !pinched && needed.every((length, axis) => length <= present[axis]);
   $("#misfit-sizes").textContent = pinched
     ? "The page is magnified. Pinch to bring it back to its normal size."
-    : `The test needs ${needed.join(" × ")} screen pixels, and this window has ${present.join(" × ")}.`;
+    : `The test needs ${needed.join(BY)} screen pixels, and this window has ${present.join(BY)}.`;
   $("#misfit").hidden = fits;
   return fits;
 }
