@@ -17,6 +17,7 @@ from lfbench_cli.demo import demo
 from lfbench_cli.evaluate import evaluate
 from lfbench_cli.info import info
 from lfbench_cli.metrics import metrics
+from lfbench_cli.presets import presets
 from lfbench_cli.remote.lab import keys, protocols, scenes
 from lfbench_cli.remote.leaderboard import leaderboard, publish
 from lfbench_cli.remote.packages import packages
@@ -33,7 +34,7 @@ from lfbench_cli.weights import weights
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo, run, info, convert, codecs, encode, decode, synthesize, score, metrics, weights, bd):
+for command in (demo, run, presets, info, convert, codecs, encode, decode, synthesize, score, metrics, weights, bd):
     app.command()(command)
 for analysis in (scale, plan_study, evaluate, check_codec):
     app.command()(analysis)

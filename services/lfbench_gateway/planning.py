@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from lfbench.api.protocols import ProtocolRequest
 from lfbench.errors import InputError, about, unknown
-from lfbench.jobs.conditions import Condition
+from lfbench.jobs.conditions import DEFAULT_INTERPOLATOR, Condition
 from lfbench.jobs.packages import Package
 from lfbench.jobs.plan import Plan, PlannedScene, check_steps, make_plan
 from lfbench_gateway.database.tables import PackageRow, SceneRow
@@ -62,8 +62,14 @@ def _scenes(session: Session, protocol: ProtocolRequest) -> dict[str, PlannedSce
     for name in protocol.scenes:
         if name not in rows:
             raise ProblemError(422, "there is no such scene; upload it first", f"scenes.{name}")
+    for name in protocol.interpolators:
+        if name not in protocol.scenes:
+            raise ProblemError(422, str(unknown("scene", name, protocol.scenes)), "interpolators")
     return {
-        name: PlannedScene.model_validate(rows[name].planned | {"ladder": ladder or protocol.bpp})
+        name: PlannedScene.model_validate(
+            rows[name].planned
+            | {"ladder": ladder or protocol.bpp, "interpolator": protocol.interpolators.get(name, DEFAULT_INTERPOLATOR)}
+        )
         for name, ladder in protocol.scenes.items()
     }
 

@@ -1,18 +1,6 @@
-"""Jobs that fill a decoded sparse grid."""
+"""Jobs that fill a decoded sparse grid by interpolation."""
 
 from lfbench.jobs.execution import Handlers
-from lfbench.jobs.messages import InterpolateJob
-from lfbench.jobs.records import Outcome
-from lfbench.jobs.store import Store
-from lfbench.jobs.stored_fields import opened, put_field
-from lfbench.synthesis.dense import dense_geometry, dense_views
-from lfbench.synthesis.registry import SYNTHESISERS
+from lfbench.jobs.synthesising import handle_synthesis
 
-
-def handle_interpolate(job: InterpolateJob, store: Store) -> Outcome:
-    SYNTHESISERS[job.method].require_variant(job.variant)
-    with opened(store, job.sparse) as sparse:
-        return Outcome(field=put_field(store, dense_geometry(sparse.geometry), dense_views(sparse, job.method)))
-
-
-HANDLERS: Handlers = {"interpolate": handle_interpolate}
+HANDLERS: Handlers = {"interpolate": handle_synthesis}

@@ -1,1 +1,1 @@
-"""The service on the queue "reconstruct". No kind of job is routed to it yet."""
+"""The service on the queue "reconstruct": dense grids by 3D Gaussian splatting."""

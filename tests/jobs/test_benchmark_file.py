@@ -30,7 +30,7 @@ def test_names_stay_text_and_a_condition_without_rates_takes_the_ladder(parsed):
     assert list(benchmark.scenes) == ["007", "no"]
     ladder = benchmark.conditions["ladder"]
     assert [recipe.label for recipe in ladder.recipes(benchmark.scenes["no"].bpp)] == ["bpp0.01", "bpp0.3"]
-    assert ladder.method == "flow"
+    assert ladder.method("flow") == "flow"
     assert benchmark.conditions["x265"].recipes(None)[0].settings["scan"] == "serpentine"
 
 

@@ -29,6 +29,7 @@ def run_benchmark(file: Path, out: Path, store_folder: Path, *, sandboxed: bool 
         raise InputError(f"{out}: this is a file; give --out a folder")
     store = FolderStore(store_folder.absolute())
     with about(file):
+        benchmark.require_ready()
         imports = dict(_checked_scenes(benchmark, file.parent, store))
     out.mkdir(parents=True, exist_ok=True)
     with store.held():
@@ -72,4 +73,10 @@ def _checked_scenes(benchmark: Benchmark, folder: Path, store: FolderStore) -> I
 def _imported(name: str, scene: SceneImport, benchmark: Benchmark) -> PlannedScene:
     with about(f"scenes.{name}"):
         imported = scene.run(partial(with_progress, total=scene.geometry.view_count, description=f"Reading {name}"))
-    return PlannedScene(name=name, field=imported.field, findings=imported.findings, ladder=benchmark.scenes[name].bpp)
+    return PlannedScene(
+        name=name,
+        field=imported.field,
+        findings=imported.findings,
+        ladder=benchmark.ladder(name),
+        interpolator=benchmark.scenes[name].interpolator,
+    )

@@ -6,11 +6,13 @@ from typing import Annotated, Any, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from lfbench.errors import about, unknown
-from lfbench.jobs.conditions import Condition, Ladder, Name
+from lfbench.jobs.conditions import DEFAULT_INTERPOLATOR, Condition, Ladder, Method, Name
+from lfbench.jobs.presets import with_preset
 from lfbench.jobs.yaml_file import relative_to_file
 from lfbench.lightfield.options import ReadOptions
 from lfbench.metrics.pooling import Pooling
-from lfbench.metrics.registry import DEFAULT_METRICS, metric_ids
+from lfbench.metrics.registry import DEFAULT_METRICS, METRICS, metric_ids
+from lfbench.synthesis.registry import SYNTHESISERS
 
 FORMAT_VERSION = 1
 
@@ -26,10 +28,11 @@ PoolingName = Annotated[str, AfterValidator(lambda name: str(Pooling.parse(name)
 class Scene(ReadOptions):
     path: str = Field(min_length=1)
     bpp: Ladder | None = None
+    interpolator: Method = DEFAULT_INTERPOLATOR
 
     def located(self, folder: Path) -> tuple[Path, dict[str, Any]]:
         """The path and options that `open_field` takes, for a benchmark file that lies in `folder`."""
-        options = self.model_dump(mode="json", exclude={"path", "bpp"}, exclude_none=True)
+        options = self.model_dump(mode="json", exclude={"path", "bpp", "interpolator"}, exclude_none=True)
         if options.get("confidence", "none") not in ("none", "alpha"):
             options["confidence"] = str(relative_to_file(folder, options["confidence"]))
         return relative_to_file(folder, self.path), options
@@ -40,11 +43,30 @@ class Benchmark(BaseModel):
 
     scenes: dict[Name, Scene] = Field(min_length=1)
     conditions: dict[Name, Condition] = Field(min_length=1)
+    bpp: Ladder | None = None
+    """The target rates of scenes that have none of their own."""
     anchor: Name | None = None
     """The first condition, if none is named."""
     metrics: MetricIds = DEFAULT_METRICS
     pooling: PoolingName = "mean"
     version: int = Field(default=FORMAT_VERSION, ge=1, le=FORMAT_VERSION)
+
+    def ladder(self, scene: str) -> tuple[float, ...] | None:
+        return self.scenes[scene].bpp or self.bpp
+
+    def require_ready(self) -> None:
+        """Refuse what this machine lacks the libraries or the weights for."""
+        for metric in self.metrics:
+            METRICS[metric].require_ready()
+        for condition in self.conditions.values():
+            methods = {condition.method(self.scenes[scene].interpolator) for scene in condition.scenes or self.scenes}
+            for method in filter(None, methods):
+                SYNTHESISERS[method].require_ready()
+
+    @model_validator(mode="before")
+    @classmethod
+    def _over_preset(cls, document: object) -> object:
+        return with_preset(document, "conditions")
 
     @field_validator("scenes", mode="before")
     @classmethod
@@ -63,5 +85,5 @@ class Benchmark(BaseModel):
                     if scene not in self.scenes:
                         raise unknown("scene", scene, self.scenes)
                     with about(f"on the scene {scene}"):
-                        condition.rates(self.scenes[scene].bpp)
+                        condition.rates(self.ladder(scene))
         return self

@@ -20,15 +20,26 @@ from lfbench.codecs.external.manifest import QUALITY
 from lfbench.codecs.external.packaged import Packaged
 from lfbench.codecs.recipe import MAX_BPP, TARGET, Recipe, check_target
 from lfbench.codecs.registry import CODECS
-from lfbench.errors import InputError, invalid
+from lfbench.errors import InputError, invalid, unknown
 from lfbench.synthesis.registry import SYNTHESISERS
 
 MAX_RATES = 100
+DEFAULT_INTERPOLATOR = "flow"
+LADDERS = {"lenslet": (0.015, 0.03, 0.12, 0.3, 0.96), "synthetic": (0.005, 0.0075, 0.015, 0.03, 0.12)}
+"""JPEG Pleno's target rates, by the kind of scene."""
 
 
 def listed(value: object) -> object:
     """A lone value as a list of one."""
     return [value] if isinstance(value, str | int | float) else value
+
+
+def _named_ladder(value: object) -> object:
+    if not isinstance(value, str) or not value.isalpha():
+        return value
+    if value.lower() not in LADDERS:
+        raise unknown("set of rates", value, LADDERS)
+    return LADDERS[value.lower()]
 
 
 def _printable(name: str) -> str:
@@ -47,9 +58,10 @@ Name = Annotated[
     str, StringConstraints(strip_whitespace=True, min_length=1, max_length=100), AfterValidator(_printable)
 ]
 Id = Annotated[str, StringConstraints(strip_whitespace=True, to_lower=True)]
+Method = Annotated[Id, AfterValidator(lambda name: SYNTHESISERS[name].id)]
 Tolerance = Annotated[float, Field(ge=0.001, le=0.5)]
 _RATES = (BeforeValidator(listed), Field(min_length=1, max_length=MAX_RATES), AfterValidator(_distinct))
-Ladder = Annotated[tuple[Annotated[float, Field(gt=0, le=MAX_BPP)], ...], *_RATES]
+Ladder = Annotated[tuple[Annotated[float, Field(gt=0, le=MAX_BPP)], ...], *_RATES, BeforeValidator(_named_ladder)]
 _rate_lists: TypeAdapter[dict[str, tuple[float, ...]]] = TypeAdapter(
     dict[str, Annotated[tuple[FiniteFloat, ...], *_RATES]]
 )
@@ -64,7 +76,7 @@ class Condition(BaseModel):
     package: Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=4096)] | None = None
     """A proponent's codec, in place of `codec`: a path in a benchmark file, and a digest over HTTP."""
     step: int = Field(default=1, ge=1)
-    synthesis: Id | None = None
+    synthesis: Method | None = None
     tolerance: Tolerance | None = None
     scenes: Annotated[tuple[Name, ...], BeforeValidator(listed), Field(min_length=1)] | None = None
 
@@ -74,8 +86,6 @@ class Condition(BaseModel):
             raise InputError("give either codec, such as x265, or package")
         if self.synthesis and self.step == 1:
             raise InputError("synthesis needs a sparse grid; add a step of 2 or more")
-        if self.method:
-            _ = SYNTHESISERS[self.method]
         control, values = self.rates(ladder=(1.0,))
         if self.codec:
             self.recipes(ladder=(1.0,))
@@ -86,10 +96,9 @@ class Condition(BaseModel):
                 check_target(value)
         return self
 
-    @property
-    def method(self) -> str | None:
-        """The synthesis method, if the grid is sparse."""
-        return (self.synthesis or "flow") if self.step > 1 else None
+    def method(self, interpolator: str) -> str | None:
+        """The synthesis method, if the grid is sparse, on a scene that has this `interpolator`."""
+        return (self.synthesis or interpolator) if self.step > 1 else None
 
     def rates(self, ladder: tuple[float, ...] | None) -> tuple[str, tuple[float, ...]]:
         """The control and its values. A condition without rates takes the scene's `ladder` of target rates."""

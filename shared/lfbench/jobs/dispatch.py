@@ -17,6 +17,7 @@ KIND_SERVICES: dict[Kind, str] = {
     "encode": "encoder",
     "decode": "encoder",
     "interpolate": "interpolator",
+    "reconstruct": "reconstructor",
     "score": "scorer",
 }
 KIND_QUEUES: dict[str, str] = {kind: SERVICE_QUEUES[service] for kind, service in KIND_SERVICES.items()}

@@ -5,7 +5,13 @@ from lfbench.jobs.messages import Kind
 from lfbench.jobs.plan import Batch, Stimulus
 from lfbench.lightfield.geometry import subsampled
 
-_COST_A_PIXEL: dict[Kind, float] = {"encode": 6.0, "decode": 1.5, "interpolate": 8.0, "score": 1.0}
+_COST_A_PIXEL: dict[Kind, float] = {
+    "encode": 6.0,
+    "decode": 1.5,
+    "interpolate": 8.0,
+    "reconstruct": 200.0,
+    "score": 1.0,
+}
 _ENCODES_A_SEARCH = 3.5
 
 

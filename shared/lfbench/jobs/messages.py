@@ -14,7 +14,8 @@ from lfbench.jobs.keys import content_key
 from lfbench.jobs.records import Frozen, StoredField
 from lfbench.lightfield.geometry import Geometry, Index
 
-Kind = Literal["encode", "decode", "interpolate", "score"]
+SynthesisKind = Literal["interpolate", "reconstruct"]
+Kind = Literal["encode", "decode", SynthesisKind, "score"]
 
 
 class _Job(Frozen):
@@ -42,8 +43,8 @@ class DecodeJob(_Job):
     promise: Promise = Promise()
 
 
-class InterpolateJob(_Job):
-    kind: Literal["interpolate"] = "interpolate"
+class SynthesisJob(_Job):
+    kind: SynthesisKind
     sparse: StoredField
     method: str
     variant: str
@@ -66,4 +67,4 @@ class ScoreJob(_Job):
     pictured_view: Index
 
 
-Job = Annotated[EncodeJob | DecodeJob | InterpolateJob | ScoreJob, Field(discriminator="kind")]
+Job = Annotated[EncodeJob | DecodeJob | SynthesisJob | ScoreJob, Field(discriminator="kind")]

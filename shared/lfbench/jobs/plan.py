@@ -7,7 +7,8 @@ from types import MappingProxyType
 from lfbench.codecs.external.manifest import Form
 from lfbench.codecs.recipe import TARGET, Recipe
 from lfbench.errors import InputError, about
-from lfbench.jobs.conditions import Condition
+from lfbench.jobs.conditions import DEFAULT_INTERPOLATOR, Condition
+from lfbench.jobs.messages import SynthesisKind
 from lfbench.jobs.packages import Package, PackageInfo
 from lfbench.jobs.records import Frozen, StoredField
 from lfbench.lightfield.geometry import Geometry, Index, kept_indices
@@ -32,6 +33,10 @@ class Stimulus(Frozen):
     def family(self) -> str:
         return SYNTHESISERS[self.synthesis].family if self.synthesis else "coding"
 
+    @property
+    def synthesis_kind(self) -> SynthesisKind:
+        return "reconstruct" if self.family == "3dgs" else "interpolate"
+
 
 class PlannedScene(Frozen):
     name: str
@@ -40,6 +45,8 @@ class PlannedScene(Frozen):
     """What the reader concluded about its files."""
     ladder: tuple[float, ...] | None = None
     """Target rates for the conditions that have none of their own."""
+    interpolator: str = DEFAULT_INTERPOLATOR
+    """For the sparse conditions that name no synthesis."""
     hidden: bool = False
     """Whether proponents may not see it."""
 
@@ -100,9 +107,9 @@ def _stimuli(name: str, condition: Condition, scene: PlannedScene, packages: Map
         package = _package(condition, scene, packages) if condition.package else None
         part = partial(package.part_for, scene.name, step=condition.step) if package else None
         recipes = condition.recipes(scene.ladder, part)
-    info = package.info if package else None
+    info, synthesis = package.info if package else None, condition.method(scene.interpolator)
     return [
-        Stimulus(condition=name, recipe=recipe, step=condition.step, synthesis=condition.method, package=info)
+        Stimulus(condition=name, recipe=recipe, step=condition.step, synthesis=synthesis, package=info)
         for recipe in recipes
     ]
 

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from lfbench.jobs.messages import DecodeJob, EncodeJob, InterpolateJob, Job, Kind, Missing, ScoreJob
+from lfbench.jobs.messages import DecodeJob, EncodeJob, Job, Kind, Missing, ScoreJob, SynthesisJob
 from lfbench.jobs.plan import Batch, Stimulus
 from lfbench.jobs.records import (
     Failure,
@@ -39,9 +39,8 @@ class Standing:
 
     @property
     def stages(self) -> list[Kind]:
-        return (
-            ["encode", "decode", "interpolate", "score"] if self.stimulus.synthesis else ["encode", "decode", "score"]
-        )
+        filling: list[Kind] = [self.stimulus.synthesis_kind] if self.stimulus.synthesis else []
+        return ["encode", "decode", *filling, "score"]
 
     @property
     def finished_stages(self) -> list[Kind]:
@@ -95,8 +94,11 @@ def _follow(standing: Standing, scene: StoredField, store: Store) -> None:
                 promise=record.outcome.promise,
             )
         elif made and stimulus.synthesis and job.kind == "decode":
-            job = InterpolateJob(
-                sparse=made, method=stimulus.synthesis, variant=SYNTHESISERS[stimulus.synthesis].variant
+            job = SynthesisJob(
+                kind=stimulus.synthesis_kind,
+                sparse=made,
+                method=stimulus.synthesis,
+                variant=SYNTHESISERS[stimulus.synthesis].variant,
             )
         else:
             job, standing.dense = None, made

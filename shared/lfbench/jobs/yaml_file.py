@@ -34,7 +34,7 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
             raise InputError("this is a folder; name a YAML file" if path.is_dir() else "no such file")
         if path.stat().st_size > MAX_BYTES:
             raise InputError(f"larger than the limit of {MAX_BYTES:,} bytes; is it the right file?")
-        document = _parse(path.read_bytes())
+        document = parse_yaml(path.read_bytes())
         if not isinstance(document, dict):
             raise InputError(f"expected a YAML mapping with the keys {', '.join(model.model_fields)}")
         try:
@@ -43,7 +43,7 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
             raise invalid(error) from error
 
 
-def _parse(content: bytes) -> object:
+def parse_yaml(content: bytes) -> object:
     yaml = YAML(typ="safe", pure=True)
     yaml.Constructor = _ScalarsAsText
     try:

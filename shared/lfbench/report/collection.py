@@ -66,7 +66,7 @@ def _stimulus(batch: Batch, standing: Standing, pooling: Pooling, store: Store) 
         decode_peak_memory_bytes=decoding.peak_memory_bytes if decoding else None,
         package=stimulus.package,
         verified=not stimulus.package or stimulus.package.form != Form.BITSTREAMS_AND_VIEWS,
-        synthesis_seconds=records["interpolate"].seconds if "interpolate" in records else None,
+        synthesis_seconds=records[stimulus.synthesis_kind].seconds if stimulus.synthesis_kind in records else None,
         digest=standing.dense.digest if standing.dense else None,
         scores={
             metric: PooledScore(

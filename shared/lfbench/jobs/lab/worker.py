@@ -37,7 +37,7 @@ def run_worker(service: str, settings: LabSettings, concurrency: int) -> None:
     handlers = {kind: SERVICE_HANDLERS[kind] for kind, owner in KIND_SERVICES.items() if owner == service}
     name, beat = f"{service}@{socket.gethostname()}:{os.getpid()}", min(1.0, settings.lease_seconds / 8)
     with job_pool(concurrency, store, handlers) as pool:
-        pool.warm(concurrency if handlers else 0)
+        pool.warm(concurrency)
         supervisor = _Supervisor(name, broker, pool, concurrency, beat)
 
         @broker.celery.task(name=TASK)
