@@ -56,7 +56,7 @@ class ViewPair(_Memo):
 
 
 class Fields(_Memo):
-    """A reference and stimuli of its shape. A whole-field metric returns a value for each stimulus."""
+    """A reference and stimuli of its shape. A metric that takes them returns a result for each stimulus."""
 
     def __init__(self, reference: Views, stimuli: Sequence[Views]) -> None:
         super().__init__()
@@ -65,4 +65,4 @@ class Fields(_Memo):
 
 
 class UndefinedError(Exception):
-    """A whole-field metric has no value on this reference. The message follows the metric's id in the reason."""
+    """A metric that takes `Fields` has no value on this reference. The message follows its id in the reason."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from lfbench.lightfield.views import Pixels, Views
 from lfbench.metrics.pair import Fields, UndefinedError, View, ViewPair
 from lfbench.metrics.pooling import Pooling
 from lfbench.metrics.registry import DEFAULT_METRICS, METRICS, metric_ids
+from lfbench.metrics.spec import MetricSpec
 from lfbench.threads import thread_map_views
 
 
@@ -50,18 +52,26 @@ def score_stimuli(
                 "their grids and view sizes must be the same"
             )
     reasons = {metric: _why_undefined(metric, geometry) for _, metrics in stimuli for metric in metrics}
+    for metric in reasons:
+        METRICS[metric].require_ready()
 
-    def defined(*, whole_field: bool) -> list[tuple[Views, list[str]]]:
-        kind = {metric for metric, why in reasons.items() if not why and METRICS[metric].whole_field == whole_field}
+    def defined(*, takes_fields: bool) -> list[tuple[Views, list[str]]]:
+        kind = {metric for metric, why in reasons.items() if not why and METRICS[metric].takes_fields == takes_fields}
         return [(views, [metric for metric in metrics if metric in kind]) for views, metrics in stimuli]
 
-    by_view = _per_view(reference, defined(whole_field=False))
-    by_field = _whole_field(reference, defined(whole_field=True))
+    by_view = _per_view(reference, defined(takes_fields=False))
+    by_field = _on_fields(reference, defined(takes_fields=True), pooling)
     scores = []
     for (_, metrics), grids, found in zip(stimuli, by_view, by_field, strict=True):
-        found |= {metric: Score(pooling.pool(grid, METRICS[metric]), grid) for metric, grid in grids.items()}
+        found |= {metric: _as_score(grid, METRICS[metric], pooling) for metric, grid in grids.items()}
         scores.append({metric: found.get(metric) or Score(None, None, reasons[metric]) for metric in metrics})
     return scores
+
+
+def _as_score(result: Any, metric: MetricSpec, pooling: Pooling) -> Score:
+    if metric.whole_field:
+        return Score(result, None)
+    return Score(pooling.pool(result, metric), np.asarray(result, np.float64))
 
 
 def _why_undefined(metric: str, geometry: Geometry) -> str | None:
@@ -73,14 +83,18 @@ def _why_undefined(metric: str, geometry: Geometry) -> str | None:
     return None
 
 
-def _whole_field(reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]]) -> list[dict[str, Score]]:
-    """Every stimulus that asks for any whole-field metric gets all that are asked for, as they share their work."""
-    asking = {place: views for place, (views, metrics) in enumerate(stimuli) if metrics}
-    fields = Fields(reference, list(asking.values()))
+def _on_fields(
+    reference: Views, stimuli: Sequence[tuple[Views, Sequence[str]]], pooling: Pooling
+) -> list[dict[str, Score]]:
+    """Metrics that the same stimuli ask for get the same `Fields`, and so can share their work."""
+    shared: dict[tuple[int, ...], Fields] = {}
     scores: list[dict[str, Score]] = [{} for _ in stimuli]
     for metric in dict.fromkeys(metric for _, metrics in stimuli for metric in metrics):
+        spec = METRICS[metric]
+        asking = tuple(place for place, (_, metrics) in enumerate(stimuli) if metric in metrics)
+        fields = shared.setdefault(asking, Fields(reference, [stimuli[place][0] for place in asking]))
         try:
-            results = [Score(value, None) for value in METRICS[metric].load()(fields)]
+            results = [_as_score(result, spec, pooling) for result in spec.load()(fields)]
         except UndefinedError as error:
             results = [Score(None, None, f"{metric} {error}")] * len(asking)
         for place, result in zip(asking, results, strict=True):
