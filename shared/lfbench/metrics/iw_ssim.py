@@ -73,25 +73,12 @@ def _model_band(band: Map, parent: Map | None) -> _Band:
     blocks = Windows.of(band, _BLOCK_TAPS)
     # The last band has no parent. Zeros stand in for it, so that one compiled shape serves all bands.
     count = _NEIGHBOURS - (parent is None)
-    parents = np.zeros_like(blocks.mean) if parent is None else _enlarge(parent, blocks.mean.shape)
+    parents = np.zeros_like(blocks.mean) if parent is None else _enlarge(parent, *blocks.mean.shape)
     eigenvalues, eigenvectors = np.linalg.eigh(_second_moments(band, parents)[:count, :count], "L")
     kept = eigenvalues > _RANK_TOLERANCE * eigenvalues.sum()
     whitening = np.zeros((_NEIGHBOURS, _NEIGHBOURS), np.float32)
     whitening[: kept.sum(), :count] = (eigenvectors[:, kept] / np.sqrt(count * eigenvalues[kept])).T
     return _Band(Windows.of(band, TAPS), blocks, eigenvalues * kept, _whitened_energy(band, parents, whitening))
-
-
-def _enlarge(parent: Map, shape: tuple[int, ...]) -> Map:
-    """The parent at each block's centre: the odd samples of its bilinear enlargement from n to 4 n - 3."""
-    for axis in (1, 0):
-        size = parent.shape[axis]
-        position = np.clip((2 * np.arange(shape[axis]) + 1.5) * size / (4 * size - 3) - 0.5, 0, size - 1)
-        before = np.minimum(position.astype(np.intp), size - 2)
-        enlarged = np.diff(parent, axis=axis).take(before, axis)
-        enlarged *= np.expand_dims((position - before).astype(np.float32), 1 - axis)
-        enlarged += parent.take(before, axis)
-        parent = enlarged
-    return parent
 
 
 def _similarity(source: _Source, distorted: Planes, peak: int) -> float:
@@ -124,13 +111,41 @@ def _low_pass_factor(source: _Source, error: Map, distorted_level: float) -> flo
 
 
 def _structure_loss(reference: Windows, error: Windows) -> Map:
+    return _loss_in_place(reference.covariance(error), reference.variance, error.variance)
+
+
+@kernel
+def _loss_in_place(covariance: Map, var_r: Map, var_e: Map) -> Map:
     """1 - cs = var_e / (var_r + var_d + C2), where var_d = var_r + 2 cov(r, e) + var_e."""
-    spread = reference.covariance(error)
-    spread += reference.variance
-    spread *= 2
-    spread += error.variance
-    spread += _C2
-    return np.divide(error.variance, spread, out=spread)
+    for i in range(covariance.shape[0]):
+        for j in range(covariance.shape[1]):
+            spread = np.float32(2) * (covariance[i, j] + var_r[i, j]) + var_e[i, j]
+            covariance[i, j] = var_e[i, j] / (spread + np.float32(_C2))
+    return covariance
+
+
+@kernel
+def _between(index: int, size: int) -> tuple[int, np.float32]:
+    """Where odd sample `index` of a bilinear enlargement from n to 4 n - 3 lies: after which sample, and how far."""
+    position = min(max((2 * index + 1.5) * size / (4 * size - 3) - 0.5, 0.0), size - 1.0)
+    before = min(int(position), size - 2)
+    return before, np.float32(position - before)
+
+
+@kernel
+def _enlarge(parent: Map, height: int, width: int) -> Map:
+    """The parent at each block's centre."""
+    wide, enlarged = np.empty((parent.shape[0], width), np.float32), np.empty((height, width), np.float32)
+    for j in range(width):
+        left, share = _between(j, parent.shape[1])
+        for i in range(parent.shape[0]):
+            wide[i, j] = parent[i, left] + share * (parent[i, left + 1] - parent[i, left])
+    for i in range(height):
+        top, share = _between(i, parent.shape[0])
+        above, below, row = wide[top], wide[top + 1], enlarged[i]
+        for j in range(width):
+            row[j] = above[j] + share * (below[j] - above[j])
+    return enlarged
 
 
 @kernel

@@ -52,15 +52,10 @@ class Windows:
 
     @classmethod
     def of(cls, plane: Map, taps: Taps) -> Self:
-        mean = blur(plane, taps)
-        variance = blur(plane * plane, taps)
-        _subtract_square(variance.ravel(), mean.ravel())
-        return cls(plane, taps, mean, variance)
+        return cls(plane, taps, *_mean_and_variance(plane, taps))
 
     def covariance(self, other: "Windows") -> Map:
-        covariance = blur(self.plane * other.plane, self.taps)
-        _subtract_product(covariance.ravel(), self.mean.ravel(), other.mean.ravel())
-        return covariance
+        return _covariance(self.plane, self.mean, other.plane, other.mean, self.taps)
 
 
 def fit_channel(reference: Windows, error: Map, flat_variance: float) -> tuple[Map, Map]:
@@ -99,16 +94,34 @@ def _blur_rows(plane: Map, taps: Taps, step: int) -> Map:
 
 
 @kernel
-def _subtract_square(moment: Map, mean: Map) -> None:
-    for j in range(moment.size):
-        variance = moment[j] - mean[j] * mean[j]
-        moment[j] = variance if variance > _ROUNDING * moment[j] else np.float32(0)
+def _mean_and_variance(plane: Map, taps: Taps) -> tuple[Map, Map]:
+    """One call for all of it, since on small planes threads would otherwise queue for the GIL."""
+    mean = _blur_rows(plane, taps, 1)
+    variance = _blur_rows(_product(plane, plane), taps, 1)
+    means, moments = mean.ravel(), variance.ravel()
+    for j in range(moments.size):
+        spread = moments[j] - means[j] * means[j]
+        moments[j] = spread if spread > _ROUNDING * moments[j] else np.float32(0)
+    return mean, variance
 
 
 @kernel
-def _subtract_product(moment: Map, first: Map, second: Map) -> None:
-    for j in range(moment.size):
-        moment[j] -= first[j] * second[j]
+def _covariance(first: Map, first_mean: Map, second: Map, second_mean: Map, taps: Taps) -> Map:
+    covariance = _blur_rows(_product(first, second), taps, 1)
+    moments, a, b = covariance.ravel(), first_mean.ravel(), second_mean.ravel()
+    for j in range(moments.size):
+        moments[j] -= a[j] * b[j]
+    return covariance
+
+
+@kernel
+def _product(first: Map, second: Map) -> Map:
+    """numba's own `*` neither vectorises as well nor compiles as fast."""
+    product = np.empty(first.shape, np.float32)
+    result, a, b = product.ravel(), first.ravel(), second.ravel()
+    for j in range(result.size):
+        result[j] = a[j] * b[j]
+    return product
 
 
 @exact_kernel
