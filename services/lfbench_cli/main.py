@@ -18,6 +18,7 @@ from lfbench_cli.evaluate import evaluate
 from lfbench_cli.info import info
 from lfbench_cli.metrics import metrics
 from lfbench_cli.presets import presets
+from lfbench_cli.remote.analyses import analyses
 from lfbench_cli.remote.lab import keys, protocols, scenes
 from lfbench_cli.remote.leaderboard import leaderboard, publish
 from lfbench_cli.remote.packages import packages
@@ -40,7 +41,7 @@ for analysis in (scale, plan_study, evaluate, check_codec):
     app.command()(analysis)
 for remote_command in (submit, status, results, cancel, retry, delete, publish, leaderboard, serve, worker):
     app.command()(remote_command)
-for group in (keys, scenes, protocols, packages):
+for group in (keys, scenes, protocols, packages, analyses):
     app.add_typer(group)
 
 

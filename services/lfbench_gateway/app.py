@@ -10,7 +10,18 @@ from lfbench.api.common import Problem
 from lfbench_gateway.body_limit import BodyLimit
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import MEDIA_TYPE, answer_with_problems
-from lfbench_gateway.routers import health, jobs, keys, leaderboard, packages, protocols, results, scenes, submissions
+from lfbench_gateway.routers import (
+    analyses,
+    health,
+    jobs,
+    keys,
+    leaderboard,
+    packages,
+    protocols,
+    results,
+    scenes,
+    submissions,
+)
 
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request was refused."},
@@ -25,10 +36,14 @@ def create_app(lab: Lab) -> FastAPI:
     )
     app.state.lab = lab
     # Routes are tried in order, and status polls are by far the most common request.
-    for resource in (submissions, jobs, results, leaderboard, protocols, packages, scenes, keys):
+    for resource in (submissions, jobs, results, leaderboard, protocols, packages, scenes, keys, analyses):
         app.include_router(resource.router, prefix="/v1")
     app.include_router(health.router)
-    uploads = {"/v1/scenes": lab.settings.max_upload_bytes, "/v1/packages": lab.settings.max_package_bytes}
+    uploads = {
+        "/v1/scenes": lab.settings.max_upload_bytes,
+        "/v1/packages": lab.settings.max_package_bytes,
+        "/v1/analyses": analyses.MAX_BYTES,
+    }
     app.add_middleware(BodyLimit, uploads=uploads)
     answer_with_problems(app)
     document = _openapi(app)

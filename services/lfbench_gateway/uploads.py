@@ -34,13 +34,13 @@ async def received(request: Request, store: Store, suffix: str) -> AsyncIterator
 
 
 @contextmanager
-def claiming(lab: Lab, holder: str, names: Collection[str]) -> Iterator[Session]:
+def claiming(lab: Lab, holder: str, names: Collection[str], to_come: Collection[str] = ()) -> Iterator[Session]:
     """A transaction in which `holder` takes the objects that an upload has stored. If it fails, they are freed."""
     try:
         with lab.database.writing() as session:
             if not all(lab.store.exists(name) for name in names):
                 raise ProblemError(409, "the same content was deleted during this upload; send it again")
-            hold(session, holder, names)
+            hold(session, holder, [*names, *to_come])
             yield session
     except ProblemError:
         with lab.database.writing() as session:

@@ -1,1 +1,1 @@
-"""The service on the queue "scale". No kind of job is routed to it yet."""
+"""The service on the queue "scale": Thurstone scaling and metric evaluation."""

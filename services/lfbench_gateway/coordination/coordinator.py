@@ -25,7 +25,7 @@ from lfbench_gateway.coordination.surveying import survey_stale
 from lfbench_gateway.coordination.watch import JOBS, Watch
 from lfbench_gateway.database.connection import Database
 from lfbench_gateway.database.holdings import discard
-from lfbench_gateway.database.tables import OpenJobRow, StepRow
+from lfbench_gateway.database.tables import AnalysisRow, OpenJobRow, StepRow
 
 log = structlog.get_logger(__name__)
 _IDLE_SECONDS = 0.05
@@ -72,7 +72,7 @@ class Coordinator:
             if self._dispatcher.lost_its_queues():
                 self._send_again("queued")
             self.staffed, self.depths = self._dispatcher.staffed(), self._dispatcher.depths()
-            self._events += self._watch.missed_events()
+            self._events += self._watch.missed_events(self.depths)
             self._hear_all()
             self._next_watch = time.monotonic() + self._watch_interval
             self._has_work.set()
@@ -122,9 +122,11 @@ class Coordinator:
         if not self._has_orphans.is_set():
             return
         self._has_orphans.clear()
-        wanted = exists().where(StepRow.job_key == OpenJobRow.key, StepRow.state == "open")
+        unwanted = [
+            ~exists().where(use.job_key == OpenJobRow.key, use.state == "open") for use in (StepRow, AnalysisRow)
+        ]
         with self._database.writing() as session:
-            for job in session.scalars(select(OpenJobRow).where(~wanted)).all():
+            for job in session.scalars(select(OpenJobRow).where(*unwanted)).all():
                 self._dispatcher.cancel(job.key)
                 session.delete(job)
 

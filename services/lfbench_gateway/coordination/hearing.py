@@ -6,7 +6,7 @@ from sqlalchemy.orm import Session
 
 from lfbench.jobs.dispatch import Event
 from lfbench.jobs.pool import MAX_LOG_BYTES
-from lfbench_gateway.database.tables import BatchRow, OpenJobRow, StepRow, SubmissionRow, now
+from lfbench_gateway.database.tables import AnalysisRow, BatchRow, JobUse, OpenJobRow, StepRow, SubmissionRow, now
 
 MAX_ATTEMPTS = 3
 log = structlog.get_logger(__name__)
@@ -16,12 +16,14 @@ def hear(session: Session, job: OpenJobRow, event: Event) -> None:
     waiting = select(StepRow, SubmissionRow.public_id).join(SubmissionRow)
     found = session.execute(waiting.where(StepRow.job_key == job.key, StepRow.state == "open")).all()
     steps = [step for step, _ in found]
+    analyses = session.scalars(select(AnalysisRow).filter_by(job_key=job.key, state="open")).all()
+    uses: list[JobUse] = [*steps, *analyses]
     cause = event.failure.cause if event.failure else None
-    for submission in {public_id for _, public_id in found}:
+    for submission in {public_id for _, public_id in found} | {analysis.public_id for analysis in analyses}:
         log.info(f"job {event.what}", submission=submission, job=job.key, worker=event.worker, cause=cause)
-    for step in steps:
-        step.attempts += event.what == "started"
-        step.log = (step.log + _storable(_log_entry(event)))[-4 * MAX_LOG_BYTES :]
+    for use in uses:
+        use.attempts += event.what == "started"
+        use.log = (use.log + _storable(_log_entry(event)))[-4 * MAX_LOG_BYTES :]
     job.losses += event.what == "died"
     if event.what == "started":
         job.state = "running"
@@ -30,8 +32,8 @@ def hear(session: Session, job: OpenJobRow, event: Event) -> None:
     else:
         if event.what == "died":
             cause = f"{cause}, in each of {MAX_ATTEMPTS} attempts"
-        for step in steps:
-            step.state, step.cause = ("failed", _storable(cause)) if cause is not None else ("finished", None)
+        for use in uses:
+            use.state, use.cause = ("failed", _storable(cause)) if cause is not None else ("finished", None)
         waited = BatchRow.id.in_({step.batch_id for step in steps})
         session.execute(update(BatchRow).where(waited).values(stale=BatchRow.stale + 1))
         session.delete(job)

@@ -6,6 +6,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lfbench.jobs.dispatch import KIND_QUEUES
+from lfbench.jobs.messages import Job
 from lfbench.jobs.plan import Batch
 from lfbench.jobs.store import Store
 from lfbench.jobs.survey import Standing, survey
@@ -71,9 +72,14 @@ def _open_jobs(
         elif not _reopen(steps[job.key]):
             row.stale += 1
             continue
-        if not session.scalar(select(OpenJobRow.id).filter_by(key=job.key)):
-            message, queue = job.model_dump(mode="json"), KIND_QUEUES[job.kind]
-            session.add(OpenJobRow(key=job.key, queue=queue, message=message, submission=submission.public_id))
+        open_job(session, job, submission.public_id)
+
+
+def open_job(session: Session, job: Job, asker: str) -> None:
+    """Have the coordinator send `job`, unless it is under way already."""
+    if not session.scalar(select(OpenJobRow.id).filter_by(key=job.key)):
+        message, queue = job.model_dump(mode="json"), KIND_QUEUES[job.kind]
+        session.add(OpenJobRow(key=job.key, queue=queue, message=message, submission=asker))
 
 
 def _reopen(step: StepRow) -> bool:

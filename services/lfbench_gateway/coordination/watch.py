@@ -1,6 +1,7 @@
 """Finding the jobs that no event will ever tell of, because a worker, Redis or the gateway itself went down."""
 
 import time
+from collections.abc import Mapping
 
 from pydantic import TypeAdapter
 from sqlalchemy import select
@@ -30,8 +31,8 @@ class Watch:
         """After an outage the workers are given their full time to reappear."""
         self._missing_since.clear()
 
-    def missed_events(self) -> list[Event]:
-        drained = [queue for queue, depth in self._dispatcher.depths().items() if depth == 0]
+    def missed_events(self, depths: Mapping[str, int]) -> list[Event]:
+        drained = [queue for queue, depth in depths.items() if depth == 0]
         with self._database.reading() as session:
             states = select(OpenJobRow.key, OpenJobRow.state)
             watched = {

@@ -137,7 +137,20 @@ class OpenJobRow(Table):
     """How often its process or its worker has died."""
 
 
-class StepRow(Table):
+class JobUse(Table):
+    """That something waits or has waited for a job, and how that went."""
+
+    __abstract__ = True
+
+    job_key: Mapped[str]
+    state: Mapped[str] = mapped_column(default="open")
+    """open, finished, failed or cancelled."""
+    attempts: Mapped[int] = mapped_column(default=0)
+    cause: Mapped[str | None]
+    log: Mapped[str] = mapped_column(default="")
+
+
+class StepRow(JobUse):
     """One batch's use of one job, which stays as its history."""
 
     __tablename__ = "steps"
@@ -145,18 +158,22 @@ class StepRow(Table):
 
     submission_id: Mapped[int] = mapped_column(ForeignKey("submissions.id", ondelete="CASCADE"), index=True)
     batch_id: Mapped[int] = mapped_column(ForeignKey("batches.id", ondelete="CASCADE"))
-    job_key: Mapped[str]
     kind: Mapped[str]
     scene: Mapped[str]
     hidden: Mapped[bool]
     stimulus: Mapped[str | None]
-    state: Mapped[str] = mapped_column(default="open")
-    """open, finished, failed or cancelled."""
-    attempts: Mapped[int] = mapped_column(default=0)
     reopenings: Mapped[int] = mapped_column(default=0)
     """How often it was said to be finished while the store said otherwise."""
-    cause: Mapped[str | None]
-    log: Mapped[str] = mapped_column(default="")
+
+
+class AnalysisRow(JobUse):
+    __tablename__ = "analyses"
+    __table_args__ = (Index(None, "job_key", "state"),)
+
+    public_id: Mapped[str] = mapped_column(unique=True)
+    key_id: Mapped[int] = mapped_column(ForeignKey("keys.id"))
+    name: Mapped[str | None]
+    created_at: Mapped[datetime] = mapped_column(default=now)
 
 
 class HoldingRow(Table):

@@ -1,5 +1,6 @@
 """A typed client of the gateway."""
 
+import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from types import TracebackType
@@ -11,6 +12,7 @@ import httpx
 from pydantic import BaseModel, ValidationError
 from tenacity import Retrying, retry_if_exception_type, stop_after_delay, wait_fixed
 
+from lfbench.api.analyses import Analysis, AnalysisRequest
 from lfbench.api.common import Page, Problem
 from lfbench.api.keys import Key, KeyRequest, NewKey
 from lfbench.api.leaderboard import Leaderboard
@@ -26,6 +28,7 @@ from lfbench.report.results import Results
 Model = TypeVar("Model", bound=BaseModel)
 
 _LONG_POLL_SECONDS = 25
+_POLL_SECONDS = 0.2
 _PATIENCE_SECONDS = 120
 
 
@@ -169,6 +172,31 @@ class Client:
 
     def delete(self, submission: str) -> None:
         self._send("DELETE", "submissions", submission)
+
+    def analyse(self, request: AnalysisRequest) -> Analysis:
+        fields = {"scale": request.scale.model_dump_json(), "evaluation": request.evaluation.model_dump_json()}
+        fields |= {"name": request.name} if request.name else {}
+        files = [(table.role, (table.name, table.content)) for table in request.tables]
+        return self._ask(Analysis, "POST", "analyses", data=fields, files=files)
+
+    def analyses(self) -> Iterator[Analysis]:
+        return self._pages(Page[Analysis], "analyses")
+
+    def watch_analysis(self, analysis: str) -> Iterator[Analysis]:
+        """Each new status until the analysis ends."""
+        last = None
+        while not last or last.state == "running":
+            time.sleep(_POLL_SECONDS if last else 0)
+            response = _patiently(lambda: self._send("GET", "analyses", analysis), _PATIENCE_SECONDS)
+            if (status := Analysis.model_validate_json(response.content)) != last:
+                yield (last := status)
+
+    def download_analysis(self, analysis: Analysis, folder: Path) -> None:
+        for name in analysis.files:
+            self._download(folder / name, "analyses", analysis.id, "files", *name.split("/"))
+
+    def delete_analysis(self, analysis: str) -> None:
+        self._send("DELETE", "analyses", analysis)
 
     def _ask(self, model: type[Model], method: str, *path: str, **options: Any) -> Model:
         return model.model_validate_json(self._send(method, *path, **options).content)

@@ -19,6 +19,7 @@ KIND_SERVICES: dict[Kind, str] = {
     "interpolate": "interpolator",
     "reconstruct": "reconstructor",
     "score": "scorer",
+    "analyse": "scaler",
 }
 KIND_QUEUES: dict[str, str] = {kind: SERVICE_QUEUES[service] for kind, service in KIND_SERVICES.items()}
 SERVICE_HANDLERS: dict[Kind, str] = {

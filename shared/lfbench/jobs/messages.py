@@ -8,14 +8,17 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from lfbench.analysis.evaluation.options import EvaluationOptions
 from lfbench.codecs.external.packaged import Promise
 from lfbench.codecs.recipe import Recipe
 from lfbench.jobs.keys import content_key
 from lfbench.jobs.records import Frozen, StoredField
 from lfbench.lightfield.geometry import Geometry, Index
+from lfbench.subjective.options import ScaleOptions
 
 SynthesisKind = Literal["interpolate", "reconstruct"]
-Kind = Literal["encode", "decode", SynthesisKind, "score"]
+Kind = Literal["encode", "decode", SynthesisKind, "score", "analyse"]
+TableRole = Literal["votes", "stimuli", "scores", "metrics", "per_view"]
 
 
 class _Job(Frozen):
@@ -67,4 +70,21 @@ class ScoreJob(_Job):
     pictured_view: Index
 
 
-Job = Annotated[EncodeJob | DecodeJob | SynthesisJob | ScoreJob, Field(discriminator="kind")]
+class StoredTable(Frozen):
+    role: TableRole
+    name: str
+    sha256: str
+
+
+class AnalysisJob(_Job):
+    """Votes to scale, metrics to evaluate, or both."""
+
+    kind: Literal["analyse"] = "analyse"
+    tables: tuple[StoredTable, ...]
+    scale: ScaleOptions
+    evaluation: EvaluationOptions
+    version: str
+    """Of lfbench."""
+
+
+Job = Annotated[EncodeJob | DecodeJob | SynthesisJob | ScoreJob | AnalysisJob, Field(discriminator="kind")]

@@ -9,6 +9,8 @@ from lfbench.jobs.keys import content_key
 from lfbench.lightfield.geometry import Geometry, Index
 
 PICTURE_VERSION = 1
+NOT_EVALUATED = "not-evaluated.txt"
+"""The member of an analysis's archive that says why it has a scale but no evaluation."""
 
 
 class Frozen(BaseModel):
@@ -31,6 +33,8 @@ class Outcome(Frozen):
 
     field: StoredField | None = None
     encoding: Encoding | None = None
+    archive: str | None = None
+    """The name of an analysis's outputs."""
     promise: Promise = Promise()
     """Of an encode."""
     usage: Usage | None = None
@@ -44,6 +48,7 @@ class Outcome(Frozen):
         return [
             *([self.field.name] if self.field else []),
             *([bitstream_name(self.encoding.sha256)] if self.encoding else []),
+            *([self.archive] if self.archive else []),
         ]
 
 
@@ -86,6 +91,14 @@ def bitstream_name(sha256: str) -> str:
 
 def bundle_name(digest: str) -> str:
     return f"packages/{digest}"
+
+
+def table_name(sha256: str) -> str:
+    return f"tables/{sha256}"
+
+
+def analysis_name(key: str) -> str:
+    return f"analyses/{key}"
 
 
 def packaged_names(packaged: Packaged) -> list[str]:
