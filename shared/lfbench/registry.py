@@ -9,7 +9,7 @@ from pkgutil import resolve_name
 from typing import Any, TypeVar
 
 from lfbench.errors import InputError, about, unknown
-from lfbench.networks.weights import Weights, locate
+from lfbench.networks.weights import Weights, fingerprint, locate
 
 library_version = cache(version)
 
@@ -47,13 +47,15 @@ class Spec:
     @property
     def variant(self) -> str:
         """What results quote, and job keys hash, to tell this implementation from any other."""
-        return " ".join([f"{self.id}/{self.version}", *(f"{name}/{library_version(name)}" for name in self.libraries)])
+        libraries = [f"{name}/{library_version(name)}" for name in self.libraries]
+        checkpoints = [f"{weights.id}/{fingerprint(weights)}" for weights in self.weights]
+        return " ".join([f"{self.id}/{self.version}", *libraries, *checkpoints])
 
     def require_variant(self, planned: str) -> None:
         """Refuse a job that was planned with other code, since its result would be stored under a false key."""
         if planned != self.variant:
             raise InputError(
-                f"the job asks for {planned} but this worker has {self.variant}; install the same versions"
+                f"the job asks for {planned} but this worker has {self.variant}; install the same versions and weights"
             )
 
 

@@ -1,7 +1,9 @@
 """Loading and running networks so that every device gives the same results."""
 
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from io import BytesIO
 
 import torch
 from safetensors.torch import load_file
@@ -19,7 +21,8 @@ def state_dict(weights: Weights) -> dict[str, torch.Tensor]:
     path = locate(weights)
     if weights.file.endswith(".safetensors"):
         return load_file(path)
-    tensors: dict[str, torch.Tensor] = torch.load(path, map_location="cpu", weights_only=True)
+    source = BytesIO(zipfile.Path(path, weights.member).read_bytes()) if weights.member else path
+    tensors: dict[str, torch.Tensor] = torch.load(source, map_location="cpu", weights_only=True)
     return tensors
 
 

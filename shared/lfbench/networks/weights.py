@@ -15,7 +15,8 @@ class Weights:
     id: str
     file: str
     """Its name in the weights folder, where it is looked for first."""
-    sha256: str
+    sha256: str | None
+    """None if the published file's is not known. Any file of that name is then taken, and results quote its hash."""
     origin: str
     """Who publishes it, where, and under which licence."""
     wheel: tuple[str, str] | None = None
@@ -24,6 +25,8 @@ class Weights:
     """A Hugging Face repository and a file in it, which is fetched on first use."""
     url: str | None = None
     """The publisher's address, from which only `lfbench weights` fetches."""
+    member: str | None = None
+    """Where the file is a zip archive, the checkpoint's path in it."""
 
 
 def weights_folder() -> Path:
@@ -40,9 +43,14 @@ def locate(weights: Weights) -> Path:
     return path
 
 
+def fingerprint(weights: Weights) -> str:
+    """What tells this checkpoint from any other. Pinned weights have it even where their file is absent."""
+    path = weights_folder() / weights.file
+    return (weights.sha256 or (_file_hash(path) if path.is_file() else "missing"))[:16]
+
+
 def check_hash(weights: Weights, path: Path) -> None:
-    status = path.stat()
-    if (found := _sha256(path, status.st_size, status.st_ctime_ns)) != weights.sha256:
+    if weights.sha256 and (found := _file_hash(path)) != weights.sha256:
         raise InputError(
             f"{path}: its SHA-256 is {found}, but the weights {weights.id} have {weights.sha256}; "
             f"replace it with the published file ({weights.origin})"
@@ -69,6 +77,11 @@ def _missing(weights: Weights, fault: str) -> InputError:
         f"the weights {weights.id} {fault}; {fetch}put {weights.file} in {weights_folder()}, "
         f"which LFBENCH_WEIGHTS moves. They come from {weights.origin}"
     )
+
+
+def _file_hash(path: Path) -> str:
+    status = path.stat()
+    return _sha256(path, status.st_size, status.st_ctime_ns)
 
 
 @cache
