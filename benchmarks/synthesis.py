@@ -22,7 +22,7 @@ from lfbench.threads import thread_count
 
 sys.path.append(str(Path(__file__).parents[1] / "tests"))
 
-from synthesis.rifex_wheel import rife_copy
+from rifex_wheel import rife_copy
 
 STEP = 4
 FIRST_VIEWS = {"antinous": 0, "flowers": 0, "shop": 2}

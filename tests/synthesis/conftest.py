@@ -19,7 +19,7 @@ def seeded_checkpoint(tmp_path_factory):
     def save(method):
         import torch
 
-        from synthesis.seeded import seeded_weights
+        from seeded_networks import seeded_weights
 
         with torch.device("meta"):
             network = resolve_name(f"lfbench.synthesis.{_NETWORKS[method]}")()

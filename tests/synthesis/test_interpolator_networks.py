@@ -9,7 +9,7 @@ import torch
 from lfbench import InputError, LightField, synthesize
 from lfbench.synthesis.registry import SYNTHESISERS
 from lfbench.synthesis.sepconv.convolution import TAPS, convolve
-from synthesis.seeded import view_pair
+from seeded_networks import view_pair
 
 PLACES = [0, 60, 127, 128, 134], [0, 20, 7, 30, 44]
 AUTHORS_PIXELS = {

@@ -5,7 +5,7 @@ import pytest
 
 import lfbench
 from lfbench import LightField, synthesize
-from synthesis.rifex_wheel import rife_copy
+from rifex_wheel import rife_copy
 from synthesis.test_flow import planes, waves
 
 

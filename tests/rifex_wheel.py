@@ -5,7 +5,7 @@ import sys
 import zipfile
 from pathlib import Path
 
-_CACHE = Path(__file__).parents[2] / ".rifex_cache"
+_CACHE = Path(__file__).parents[1] / ".rifex_cache"
 _ROOT = "cli/ECCV2022-RIFE/"
 
 
