@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Protocol
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lfbench.errors import InputError
 from lfbench.subjective.arrays import Floats, Indices
@@ -12,7 +14,7 @@ from lfbench.subjective.joint import JointModel
 from lfbench.subjective.options import ScaleOptions
 from lfbench.subjective.preferences import components, counted_preferences
 from lfbench.subjective.scene import Scene, scene_arrays
-from lfbench.subjective.thurstone import CaseV
+from lfbench.subjective.thurstone import CaseV, log_likelihood
 from lfbench.subjective.votes import Votes
 
 _BATCH_CELLS = 60_000
@@ -36,12 +38,14 @@ class Model(Protocol):
 class Fit:
     scene: Scene
     model: Model
+    unbounded: list[int]
+    """The stimuli that unanimous votes part from the reference or the rest, so that the prior sets their distance."""
     overruled: int = 0
     """Pair votes that the counting rule does not use."""
 
     @property
     def scores(self) -> Floats:
-        return self._anchored(self.model.scores[None])[0]  # type: ignore[no-any-return]
+        return self._anchored(self.model.scores)
 
     def resampled(self, count: int, rng: np.random.Generator) -> Floats:
         """The scores of `count` resamples of the observers."""
@@ -49,15 +53,23 @@ class Fit:
         chances = np.full(observers, 1 / observers)
         return self._refit((rng.multinomial(observers, chances, len(rows)) * 1.0 for rows in self._batches(count)), rng)
 
-    def held_out_differences(self, scene: Scene, votes: Indices) -> Floats:
-        """For these pair votes of `scene`, a's score less b's on the scale of everyone but the voter."""
+    @cached_property
+    def held_out(self) -> Floats:
+        """`predict` for all of the scene's own pair votes."""
+        return self.predict(self.scene, np.arange(len(self.scene.voter)))
+
+    def predict(self, scene: Scene, votes: Indices) -> Floats:
+        """The log-likelihood of these pair votes of `scene`, each on the scale of everyone but its voter."""
         observers = {name: place for place, name in enumerate(self.scene.observers)}
         stimuli = {name: place for place, name in enumerate(self.scene.stimuli)}
         voters, row = np.unique(scene.voter[votes], return_inverse=True)
         absent = np.array([observers.get(scene.observers[voter], -1) for voter in voters])
-        scores = self._refit((absent[rows, None] != np.arange(len(observers))) * 1.0 for rows in self._batches(len(absent)))
+        scores = self._refit(
+            (absent[rows, None] != np.arange(len(observers))) * 1.0 for rows in self._batches(len(absent))
+        )
         column = np.array([stimuli.get(name, -1) for name in scene.stimuli])
-        return scores[row, column[scene.a[votes]]] - scores[row, column[scene.b[votes]]]
+        a, b = column[scene.a[votes]], column[scene.b[votes]]
+        return log_likelihood(scores[row, a] - scores[row, b], scene.share[votes])
 
     def _batches(self, count: int) -> Iterator[Indices]:
         """Few enough at a time to stay in the processor's cache."""
@@ -69,7 +81,7 @@ class Fit:
 
     def _anchored(self, scores: Floats) -> Floats:
         reference = self.scene.reference
-        return scores - (scores.mean(1, keepdims=True) if reference is None else scores[:, [reference]])
+        return scores - (scores.mean(-1, keepdims=True) if reference is None else scores[..., [reference]])
 
 
 def fit_scene(votes: Votes, options: ScaleOptions) -> Fit:
@@ -78,11 +90,29 @@ def fit_scene(votes: Votes, options: ScaleOptions) -> Fit:
     if options.model == "joint" and votes.ratings:
         # The thresholds are everyone's, so they tie all rated stimuli together.
         _check_connected(scene, np.r_[scene.a, scene.rated[1:]], np.r_[scene.b, scene.rated[:-1]], "")
-        return Fit(scene, JointModel(scene))
+        return Fit(scene, JointModel(scene), _unbounded(scene, _joint_rivals(scene)))
     pairs, overruled = counted_preferences(scene)
     advice = ", or use --model joint, which compares different observers' ratings" if votes.ratings else ""
     _check_connected(scene, pairs.first, pairs.second, advice)
-    return Fit(scene, CaseV(pairs, prior=options.prior == "weak"), overruled)
+    labels = pairs.rivals(*pairs.counts(np.ones((1, len(scene.observers)))))[0]
+    return Fit(scene, CaseV(pairs, prior=options.prior == "weak"), _unbounded(scene, labels), overruled)
+
+
+def _joint_rivals(scene: Scene) -> NDArray[np.int32]:
+    """As `Preferences.rivals`, with the thresholds as one more stimulus, which a rating beats or loses to."""
+    won, lost = scene.rated[scene.rating > scene.rating.min()], scene.rated[scene.rating < scene.rating.max()]
+    thresholds, to_a, to_b = len(scene.stimuli), scene.share > 0, scene.share < 1
+    winners = np.r_[scene.a[to_a], scene.b[to_b], won, np.full(len(lost), thresholds)]
+    losers = np.r_[scene.b[to_a], scene.a[to_b], np.full(len(won), thresholds), lost]
+    return components(winners, losers, thresholds + 1, strong=True)[:-1]
+
+
+def _unbounded(scene: Scene, rivals: NDArray[np.int32]) -> list[int]:
+    sizes = np.bincount(rivals)
+    if scene.reference is None and (sizes == sizes.max()).sum() > 1:
+        return list(range(len(rivals)))
+    main = sizes.argmax() if scene.reference is None else rivals[scene.reference]
+    return [int(place) for place in np.flatnonzero(rivals != main)]
 
 
 def _check_connected(scene: Scene, starts: Indices, ends: Indices, advice: str) -> None:

@@ -91,18 +91,28 @@ class JointModel:
 
         # The outer categories have one threshold; the other's terms are 0, so it does not matter where they are added.
         below, above = self._size + self._category - 1, self._size + self._category
-        gradient = sums(slope, stimulus, core) + sums(counts * at_low, below, core) - sums(counts * at_high, above, core)
+        gradient = (
+            sums(slope, stimulus, core) + sums(counts * at_low, below, core) - sums(counts * at_high, above, core)
+        )
         halves = [
             *((curvature / 2, stimulus, stimulus), (-by_low, stimulus, below), (-by_high, stimulus, above)),
             *(((by_low + across) / 2, below, below), ((by_high + across) / 2, above, above), (-across, below, above)),
         ]
         half = _matrices(halves, core, core)
-        coupling = _matrices([(curvature, stimulus, rater), (-by_low, below, rater), (-by_high, above, rater)], core, raters)
+        coupling = _matrices(
+            [(curvature, stimulus, rater), (-by_low, below, rater), (-by_high, above, rater)], core, raters
+        )
         loss = np.where(ordered, -(counts * log_chance).sum(1), np.inf)
-        return loss, np.c_[gradient, sums(slope, rater, raters)], half + half.mT, coupling, sums(curvature, rater, raters)
+        return (
+            loss,
+            np.c_[gradient, sums(slope, rater, raters)],
+            half + half.mT,
+            coupling,
+            sums(curvature, rater, raters),
+        )
 
     def _add_pair_terms(self, x: Floats, wins: Floats, losses: Floats, gradient: Floats, hessian: Floats) -> Floats:
-        """Add the pair votes and the gain's prior, by Gauss and Newton as the product is not convex; give their loss."""
+        """Add the pairs and the gain's prior, by Gauss-Newton as the product is not convex, and give their loss."""
         pairs, size, last = self._pairs, self._size, self._core - 1
         gain, surprise = np.exp(x[:, last, None]), x[:, last] - _USUAL_LOG_GAIN
         z = gain * (x[:, pairs.first] - x[:, pairs.second])
@@ -112,7 +122,8 @@ class JointModel:
         hessian[:, :size, :size] += laplacian(gain**2 * curvature, pairs)
         hessian[:, :size, last] = hessian[:, last, :size] = gain * net_sums(curvature * z, pairs)
         hessian[:, last, last] = (curvature * z * z).sum(1) + 1
-        return loss + surprise**2 / 2
+        loss += surprise**2 / 2
+        return loss
 
 
 def _categories(ratings: Floats) -> Indices:
@@ -140,4 +151,4 @@ def _newton_step(gradient: Floats, hessian: Floats, coupling: Floats, diagonal: 
     core = hessian.shape[1]
     own, of_biases, scaled = gradient[:, :core, None], gradient[:, core:, None], coupling / diagonal[:, None]
     step = np.linalg.solve(hessian - scaled @ coupling.mT, scaled @ of_biases - own)
-    return np.c_[step[..., 0], -(of_biases + coupling.mT @ step)[..., 0] / diagonal]
+    return np.hstack([step[..., 0], -(of_biases + coupling.mT @ step)[..., 0] / diagonal])

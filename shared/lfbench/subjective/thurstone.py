@@ -8,8 +8,9 @@ from lfbench.subjective.newton import minimise
 from lfbench.subjective.preferences import Preferences
 
 JOD_SIGMA = 1.4826
-PRIOR_VOTES = 0.25
+PRIOR_VOTES = 0.5
 """The prior gives each stimulus about this many wins and losses, spread over the pairs that it was in."""
+_MOST_ON_A_PAIR = 0.125
 
 
 def log_density(z: Floats) -> Floats:
@@ -60,7 +61,7 @@ def with_prior(
     """Wins and losses. Unless `everywhere`, the prior goes only where the likelihood has no finite maximum."""
     wins, losses = pairs.counts(weights)
     degree = np.bincount(np.r_[pairs.first, pairs.second])
-    amounts = PRIOR_VOTES * (1 / degree[pairs.first] + 1 / degree[pairs.second]) / 2
+    amounts = np.minimum(PRIOR_VOTES * (1 / degree[pairs.first] + 1 / degree[pairs.second]) / 2, _MOST_ON_A_PAIR)
     labels = None if everywhere else pairs.rivals(wins, losses)
     needed = 1 if labels is None else labels[:, pairs.first] != labels[:, pairs.second]
     return (

@@ -43,6 +43,10 @@ class Votes:
     def observers(self) -> list[str]:
         return sorted({vote.observer for vote in self.ratings} | {vote.observer for vote in self.pairs})
 
+    @property
+    def stimuli(self) -> set[str]:
+        return {vote.stimulus for vote in self.ratings} | {name for vote in self.pairs for name in (vote.a, vote.b)}
+
     def of(self, observers: Collection[str]) -> "Votes":
         kept = set(observers)
         return replace(
