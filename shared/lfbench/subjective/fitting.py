@@ -17,7 +17,7 @@ from lfbench.subjective.scene import Scene, scene_arrays
 from lfbench.subjective.thurstone import CaseV, log_likelihood
 from lfbench.subjective.votes import Votes
 
-_BATCH_CELLS = 60_000
+_BATCH_CELLS = 120_000
 
 
 class Unconnected(InputError):
@@ -77,6 +77,7 @@ class Fit:
         return (np.arange(start, min(start + size, count)) for start in range(0, count, size))
 
     def _refit(self, batches: Iterable[Floats], rng: np.random.Generator | None = None) -> Floats:
+        np.empty(2**21)  # Once it has freed so large a block, glibc keeps smaller ones, and spares their page faults.
         return self._anchored(np.concatenate([self.model.refit(weights, rng) for weights in batches]))
 
     def _anchored(self, scores: Floats) -> Floats:
@@ -85,14 +86,18 @@ class Fit:
 
 
 def fit_scene(votes: Votes, options: ScaleOptions) -> Fit:
-    """`votes` are those of one scene. Without ratings, the two models are the same."""
+    """`votes` are those of one scene. Without ratings that differ, the two models are the same."""
     scene = scene_arrays(votes, options)
-    if options.model == "joint" and votes.ratings:
+    if options.model == "joint" and len(np.unique(scene.rating)) > 1:
         # The thresholds are everyone's, so they tie all rated stimuli together.
         _check_connected(scene, np.r_[scene.a, scene.rated[1:]], np.r_[scene.b, scene.rated[:-1]], "")
         return Fit(scene, JointModel(scene), _unbounded(scene, _joint_rivals(scene)))
     pairs, overruled = counted_preferences(scene)
-    advice = ", or use --model joint, which compares different observers' ratings" if votes.ratings else ""
+    advice = (
+        ", or use --model joint, which compares different observers' ratings"
+        if votes.ratings and options.model != "joint"
+        else ""
+    )
     _check_connected(scene, pairs.first, pairs.second, advice)
     labels = pairs.rivals(*pairs.counts(np.ones((1, len(scene.observers)))))[0]
     return Fit(scene, CaseV(pairs, prior=options.prior == "weak"), _unbounded(scene, labels), overruled)

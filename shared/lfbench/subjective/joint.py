@@ -71,7 +71,10 @@ class JointModel:
             loss += (precision * bias**2).sum(1) / 2
             gradient[:, self._core :] += precision * bias
             hessian[:, : self._size, : self._size] += 1 / self._size  # Holds the mean quality where it is.
-            return loss, gradient, _newton_step(gradient, hessian, coupling, diagonal + precision)
+            usable = np.isfinite(loss)
+            step = np.zeros_like(x)
+            step[usable] = _newton_step(*(part[usable] for part in (gradient, hessian, coupling, diagonal + precision)))
+            return loss, gradient, step
 
         return minimise(evaluate, np.tile(self._start, (len(weights), 1)))
 
@@ -112,7 +115,7 @@ class JointModel:
         )
 
     def _add_pair_terms(self, x: Floats, wins: Floats, losses: Floats, gradient: Floats, hessian: Floats) -> Floats:
-        """Add the pairs and the gain's prior, by Gauss-Newton as the product is not convex, and give their loss."""
+        """Add the pair votes and the gain's prior to the gradient and the Hessian, and give their loss."""
         pairs, size, last = self._pairs, self._size, self._core - 1
         gain, surprise = np.exp(x[:, last, None]), x[:, last] - _USUAL_LOG_GAIN
         z = gain * (x[:, pairs.first] - x[:, pairs.second])
@@ -120,8 +123,8 @@ class JointModel:
         gradient[:, :size] += gain * net_sums(slope, pairs)
         gradient[:, last] += (slope * z).sum(1) + surprise
         hessian[:, :size, :size] += laplacian(gain**2 * curvature, pairs)
-        hessian[:, :size, last] = hessian[:, last, :size] = gain * net_sums(curvature * z, pairs)
-        hessian[:, last, last] = (curvature * z * z).sum(1) + 1
+        hessian[:, :size, last] = hessian[:, last, :size] = gain * net_sums(curvature * z + slope, pairs)
+        hessian[:, last, last] = ((curvature * z + slope) * z).sum(1) + 1
         loss += surprise**2 / 2
         return loss
 
@@ -150,5 +153,10 @@ def _newton_step(gradient: Floats, hessian: Floats, coupling: Floats, diagonal: 
     """The biases do not meet each other, so they are eliminated first, and thousands of observers cost little."""
     core = hessian.shape[1]
     own, of_biases, scaled = gradient[:, :core, None], gradient[:, core:, None], coupling / diagonal[:, None]
-    step = np.linalg.solve(hessian - scaled @ coupling.mT, scaled @ of_biases - own)
+    matrix, right = hessian - scaled @ coupling.mT, scaled @ of_biases - own
+    # Only the gain, which comes last, makes the loss non-convex. A floor on its curvature keeps the step downhill.
+    by_gain = matrix[:, :-1, -1:]
+    held, shift = np.split(np.linalg.solve(matrix[:, :-1, :-1], np.concatenate([right[:, :-1], by_gain], 2)), 2, 2)
+    gain = (right[:, -1:] - by_gain.mT @ held) / np.maximum(matrix[:, -1:, -1:] - by_gain.mT @ shift, 0.5)
+    step = np.concatenate([held - shift * gain, gain], 1)
     return np.hstack([step[..., 0], -(of_biases + coupling.mT @ step)[..., 0] / diagonal])

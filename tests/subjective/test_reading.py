@@ -1,0 +1,148 @@
+import pytest
+from openpyxl import Workbook
+from pydantic import ValidationError
+
+from lfbench.errors import InputError
+from lfbench.subjective.options import ScaleOptions
+from lfbench.subjective.reading import read_votes
+from lfbench.subjective.scaling import scale_votes
+from lfbench.subjective.votes import PairVote, Rating
+
+LONG = "observer,scene,stimulus,rating\n007,s,NA,Same\n007,s,x,Worse\n7,s,NA,Slightly worse\n7,s,x,Much worse\n"
+WIDE = "scene,stimulus,007,7\ns,NA,4,3\ns,x,2,1\n"
+PAIRS = "observer,scene,a,b,winner\n007,s,NA,x,NA\n7,s,NA,x,x\n7,s,x,NA,tie\n7,s,x,NA,tie\n"
+RATINGS = [Rating(o, "s", x, v) for o, x, v in [("007", "NA", 4), ("007", "x", 2), ("7", "NA", 3), ("7", "x", 1)]]
+VOTES = [
+    PairVote("007", "s", "NA", "x", 1),
+    PairVote("7", "s", "NA", "x", 0),
+    *[PairVote("7", "s", "x", "NA", 0.5)] * 2,
+]
+HIGHER = {"better": "higher"}
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(*texts, **options):
+        paths = [tmp_path / f"votes{number}.csv" for number in range(len(texts))]
+        for path, text in zip(paths, texts, strict=True):
+            path.write_text(text)
+        return read_votes(paths, ScaleOptions(**options))
+
+    return read
+
+
+@pytest.mark.parametrize(
+    ("text", "options"),
+    [
+        (LONG, {}),
+        ("\ufeff" + LONG.replace(",", " ; ").replace("\n", "\n\n;;;\n"), {}),
+        (LONG.replace("Slightly worse", "SLIGHTLY_WORSE").replace("Much worse", "much  Worse"), {}),
+        (LONG + "7,s,y,\n", {}),
+        (
+            LONG.replace("observer", "who").replace("rating", "grade"),
+            {"columns": {"observer": "who", "rating": "grade"}},
+        ),
+        (LONG.replace("Same", "Gleich"), {"categories": ["gleich", "slightly worse", "worse", "much worse"]}),
+        (WIDE, HIGHER),
+        ("Scene,Stimulus,007,7,MOS,Remark\ns,NA,4,3,3.5,fine\ns,x,2,1,1.5,\n", HIGHER),
+        ("scene,stimulus,007,7\ns,NA,same,slightly worse\ns,x,worse,much worse\n", {}),
+        ("scene,stimulus,size,007,7\ns,NA,9,4,3\ns,x,9,2,1\n", HIGHER | {"observer_columns": ["*7"]}),
+    ],
+)
+def test_ratings_as_people_keep_them(read, text, options):
+    assert sorted(read(text, **options).ratings) == RATINGS
+
+
+def test_a_workbook_reads_as_its_csv(tmp_path):
+    book = Workbook()
+    for row in (["scene", "stimulus", "007", 7], ["s", "NA", 4, 3.0], ["s", "x", 2, 1]):
+        book.active.append(row)
+    book.save(tmp_path / "votes.xlsx")
+    assert sorted(read_votes([tmp_path / "votes.xlsx"], ScaleOptions(**HIGHER)).ratings) == RATINGS
+
+
+def test_pair_votes_by_name_or_by_code(read):
+    coded = "observer,scene,left,right,choice\n007,s,NA,x,1\n7,s,NA,x,2.0\n7,s,x,NA,0\n7,s,x,NA,0\n"
+    columns = {"a": "left", "b": "right", "winner": "choice"}
+    assert read(PAIRS.replace("tie", "Tie")).pairs == VOTES
+    both = read(coded, LONG, columns=columns, winner_codes=[1, 2, 0])
+    assert (both.pairs, sorted(both.ratings)) == (VOTES, RATINGS)
+
+
+def test_one_table_with_both_kinds_training_and_repeats(read):
+    votes = read(
+        "observer,scene,stimulus,rating,a,b,winner,trial,kind,milliseconds\n"
+        "o,practice,x,Same,,,,1,training,5\no,s,x,Same,,,,10,test,5\no,s,x,Worse,,,,9,test,5\n"
+        "o,s,y,Same,,,,2,repeat,5\no,s,y,Worse,,,,3,,5\no,s,,,x,y,y,11,repeat,5\no,s,,,x,y,x,12,Training,5\n"
+    )
+    assert sorted(votes.ratings) == [Rating("o", "s", name, 2) for name in "xy"]
+    assert sorted(votes.repeats) == [Rating("o", "s", name, 4) for name in "xy"]
+    assert votes.pairs == [PairVote("o", "s", "x", "y", 0)]
+
+
+def test_the_direction_of_numbers_is_the_users_to_give(read):
+    higher, lower = (scale_votes(read(WIDE, better=way), ScaleOptions()).scores for way in ("higher", "lower"))
+    assert higher[0].score == -lower[0].score > 0
+    assert (read(WIDE, **HIGHER).same, read(WIDE, **HIGHER, same=5).same, read(LONG).same) == (None, 5, 4)
+
+
+def test_labs_may_number_their_observers_alike(read):
+    rated = "lab,observer,scene,stimulus,rating\nA,7,s,x,Same\nB,7,s,x,Worse\nB,007,s,x,Same\n"
+    assert read(rated, PAIRS[: PAIRS.index("\n7")]).labs == {"A/7": "A", "B/7": "B", "007": "B"}
+    with pytest.raises(InputError, match=r"votes1.csv: the labs A, B each have an observer '7'"):
+        read(rated, PAIRS)
+
+
+@pytest.mark.parametrize(
+    ("text", "options", "message"),
+    [
+        (WIDE, {}, "--better higher or --better lower"),
+        (LONG.replace("Much worse", "Awful"), {}, "line 5, column 'rating': 'Awful' is not one of Same"),
+        (LONG.replace("Much worse", "1"), {}, "line 5, column 'rating': '1' is not one of Same"),
+        (WIDE.replace("2,1", "2,l"), HIGHER, "line 3, column '7': 'l' is not a number"),
+        (WIDE.replace("2,1", "2,inf"), HIGHER, "line 3.*too large"),
+        (WIDE + "s,Mean,3,2\n", HIGHER, "line 4.*looks like a summary"),
+        ("stimulus,s1,s2,s3,size\nx,1,2,3,4\n", HIGHER, "'size' is unlike the others"),
+        ("stimulus,ann,bo,size\nx,1,2,30\ny,2,1,40\nz,3,3,50\n", HIGHER, "'size' is unlike the others"),
+        ("who,stimulus,grade\n1,x,3\n2,x,4\n", HIGHER, "cannot tell the votes"),
+        (LONG.replace("observer", "who"), {}, "no observer column.*--column observer=NAME"),
+        (LONG, {"columns": {"lab": "site"}}, "no table has the column 'site'"),
+        (LONG.replace("7,s,x,Much", "7,s,X,Much"), {}, "'X' and 'x' differ only in case"),
+        (PAIRS.replace("x,NA\n7", "x,1\n7"), {}, "line 2, column 'winner': '1'.*--winner-codes"),
+        (PAIRS.replace("007,", ","), {}, "line 2, column 'observer': the cell is empty"),
+        ("observer,stimulus,rating,kind\no,x,Same,training\n", {}, "0 votes"),
+        ("observer,stimulus,rating,kind\no,x,Same,test\no,y,Same,trainig\n", {}, "line 3.*'trainig' is not one of"),
+    ],
+)
+def test_doubtful_tables_are_refused_with_the_place_and_the_remedy(read, text, options, message):
+    with pytest.raises(InputError, match=message):
+        read(text, **options)
+
+
+def test_a_table_given_twice_is_refused(read):
+    with pytest.raises(InputError, match="would count twice"):
+        read(PAIRS, PAIRS)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"), [({"reference": "ref"}, "unknown reference"), ({"exclude": ["07"]}, "unknown observer")]
+)
+def test_a_name_that_is_not_in_the_votes_is_refused(read, options, message):
+    with pytest.raises(InputError, match=message):
+        scale_votes(read(LONG), ScaleOptions(**options))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"resamples": 10**6},
+        {"resamples": 5},
+        {"seed": -1},
+        {"reference": "x" * 999},
+        {"winner_codes": [1, 1]},
+        {"x": 1},
+    ],
+)
+def test_options_are_bounded(options):
+    with pytest.raises(ValidationError):
+        ScaleOptions(**options)
