@@ -87,9 +87,11 @@ def _pair_votes(scene: Scene) -> Iterator[_Outcomes]:
 
 
 def _gathered(outcomes: list[_Outcomes], size: int) -> Preferences:
-    pairs, shares = np.concatenate([pairs for pairs, _ in outcomes]), np.concatenate([won for _, won in outcomes])
-    compared = np.bincount(pairs, minlength=size * size) > 0
-    columns, starts = (compared.cumsum() - 1)[pairs], np.cumsum([0, *(len(pairs) for pairs, _ in outcomes)])
+    pairs = np.concatenate([pairs for pairs, _ in outcomes], dtype=np.int32)
+    shares, compared = np.concatenate([won for _, won in outcomes]), np.zeros(size * size, bool)
+    compared[pairs] = True
+    columns = (compared.cumsum(dtype=np.int32) - 1)[pairs]
+    starts = np.cumsum([0, *(len(pairs) for pairs, _ in outcomes)], dtype=np.int32)
     first, second = np.divmod(np.flatnonzero(compared), size)
     wins, losses = (csr_array((part, columns, starts), (len(outcomes), len(first))) for part in (shares, 1 - shares))
     return Preferences(size, first, second, wins, losses)

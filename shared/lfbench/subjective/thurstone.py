@@ -76,7 +76,7 @@ class CaseV:
     def __init__(self, pairs: Preferences, *, prior: bool) -> None:
         self._pairs, self._prior = pairs, prior
         self._start = np.zeros(pairs.size)
-        self.cells = len(pairs.first) + pairs.size**2 // 8 + 1
+        self.cells = len(pairs.first) + pairs.size**2 // 8 + pairs.wins.nnz // 100 + 1
         self.scores = self.refit(np.ones((1, pairs.wins.shape[0])))[0]
         self._start = self.scores / JOD_SIGMA
 

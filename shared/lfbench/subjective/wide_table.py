@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 
 from lfbench.analysis.table import column_key, is_missing, is_number
 from lfbench.errors import InputError
-from lfbench.subjective.categories import ACR, DSCS, DSIS, category_key
+from lfbench.subjective.categories import ACR, DSCS, DSIS, category_key, cell_key
 from lfbench.subjective.options import ScaleOptions
 from lfbench.subjective.vote_table import VoteTable
 
@@ -38,7 +38,8 @@ def observer_columns(votes: VoteTable, options: ScaleOptions) -> list[str]:
             f"cannot tell the votes among the columns {', '.join(votes.table.columns):.300}; for a row a vote, give "
             f"--column observer=NAME and the like; for a column an observer, {_NAME_THEM}"
         )
-    _check_alike(votes, columns)
+    if odd := _odd_columns(votes, columns):
+        raise InputError(f"the column {odd[0]!r} is unlike the others and may be no observer; {_NAME_THEM}")
     return columns
 
 
@@ -63,13 +64,15 @@ def _chosen(columns: list[str], patterns: tuple[str, ...]) -> list[str]:
     return [column for column in columns if column in chosen]
 
 
-def _check_alike(votes: VoteTable, columns: list[str]) -> None:
-    """Observers are usually named to one pattern, and use one range."""
+def _odd_columns(votes: VoteTable, columns: list[str]) -> list[str]:
+    """Observers are usually numbered to one pattern, and otherwise at least share values."""
     shapes = [re.sub(r"\d+", "0", column_key(column)) for column in columns]
     usual, count = Counter(shapes).most_common(1)[0]
-    odd = [column for column, shape in zip(columns, shapes, strict=True) if count > 2 and shape != usual]
-    used = {column: {cell for cell in votes.table.cells[column] if not is_missing(cell)} for column in columns}
+    if count > 2:
+        return [column for column, shape in zip(columns, shapes, strict=True) if shape != usual]
+    used = {
+        column: {cell_key(cell) for cell in votes.table.cells[column] if not is_missing(cell)} for column in columns
+    }
     users = Counter(cell for cells in used.values() for cell in cells)
     apart = [column for column, cells in used.items() if len(cells) > 2 and all(users[cell] == 1 for cell in cells)]
-    if doubtful := (odd if "0" in usual else []) or (apart if 2 * len(apart) < len(columns) else []):
-        raise InputError(f"the column {doubtful[0]!r} is unlike the others and may be no observer; {_NAME_THEM}")
+    return apart if 2 * len(apart) < len(columns) else []
