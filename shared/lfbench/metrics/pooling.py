@@ -40,26 +40,30 @@ class Pooling:
         return self.method if self.method == "mean" else f"{self.method}:{self.parameter:.12g}"
 
     def pool(self, per_view: ArrayLike, metric: MetricSpec) -> float:
-        values = np.asarray(per_view, np.float64).ravel()
+        return float(self.pool_rows(np.asarray(per_view, np.float64).reshape(1, -1), metric)[0])
+
+    def pool_rows(self, values: NDArray[np.float64], metric: MetricSpec) -> NDArray[np.float64]:
+        """One value for each row, which holds the views of one light field."""
         if self.method == "minkowski":
             return _minkowski(values, self.parameter, metric)
         if self.method == "worst":
             # In floating point 7 % of 100 is a little over 7, which would round up to 8 views.
-            count = math.ceil(Fraction(str(self.parameter)) * values.size / 100)
-            values = np.sort(values)[:count] if metric.higher_is_better else np.sort(values)[-count:]
-        return float(values.mean())
+            count = math.ceil(Fraction(str(self.parameter)) * values.shape[1] / 100)
+            values = np.sort(values)[:, :count] if metric.higher_is_better else np.sort(values)[:, -count:]
+        return np.asarray(values.mean(axis=1))
 
 
-def _minkowski(values: NDArray[np.float64], power: float, metric: MetricSpec) -> float:
+def _minkowski(values: NDArray[np.float64], power: float, metric: MetricSpec) -> NDArray[np.float64]:
     """The power mean of the distortion, mapped back to the metric's scale."""
     if metric.scale == "decibel":
-        return -10 * math.log10(_power_mean(10 ** (-values / 10), power))
+        return -10 * np.log10(_power_mean(10 ** (-values / 10), power))
     if metric.scale == "similarity":
         return 1 - _power_mean(np.maximum(1 - values, 0), power)
     return _power_mean(np.maximum(values, 0), power)
 
 
-def _power_mean(distortion: NDArray[np.float64], power: float) -> float:
-    """(mean d^p)^(1/p), taken relative to the largest d so that a high power cannot underflow."""
-    largest = distortion.max()
-    return float(largest * np.mean((distortion / largest) ** power) ** (1 / power)) if largest else 0.0
+def _power_mean(distortion: NDArray[np.float64], power: float) -> NDArray[np.float64]:
+    """Each row's (mean d^p)^(1/p), taken relative to its largest d so that a high power cannot underflow."""
+    largest = distortion.max(axis=1)
+    relative = distortion / np.where(largest, largest, 1)[:, None]
+    return np.asarray(largest * np.mean(relative**power, axis=1) ** (1 / power))
