@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -28,6 +28,7 @@ _SETTING = re.compile(
     r"|width|height|frames|views|depth|id|point|version|date|year|sha|md5|hash|unnamed|notes?|comments?)(?![a-z])"
     r"|^(stimulus|family|index|no|row|run|#)$"
 )
+_ABOUT_SCORES = re.compile(r"(d?mos_)?(ci(_?95)?(_low|_high)?|std|sd)|n|votes|observers")
 _KNOWN_METRIC = re.compile(r"psnr|ssim|vmaf|lpips|dists|vdp")
 
 
@@ -62,8 +63,7 @@ def read_rd_table(
         points = _points(table, roles, columns)
         _check_comparable(points, anchor, len(columns))
     ignored = [column for column in table.columns if column not in (*roles.values(), *columns)]
-    flags = next((table.cells[column] for column in ignored if column_key(column) == "verified"), ())
-    unverified = {point.condition for point, flag in zip(points, flags, strict=False) if flag.lower() == "false"}
+    unverified = unverified_names(table, [point.condition for point in points])
     return RdTable(points, [column.lower() for column in columns], roles, ignored, unverified)
 
 
@@ -89,26 +89,37 @@ def _without_unit(column: str) -> str:
 def _metric_columns(table: Table, wanted: Sequence[str], roles: dict[str, str]) -> list[str]:
     if wanted:
         return list(dict.fromkeys(table.column(name) for name in wanted))
-    candidates = [column for column in _after_settings(table) if column not in roles.values()]
-    columns = [column for column in candidates if _is_metric(column_key(column), table.cells[column])]
+    columns = likely_metrics(table, roles.values())
     if not columns:
         raise InputError(f"no metric column among {', '.join(table.columns):.300}; name one with --metrics")
     return columns
 
 
-def _after_settings(table: Table) -> list[str]:
-    """The columns that may be metrics: in a run's `results.csv`, everything up to `note` is known not to be."""
+def likely_metrics(table: Table, taken: Collection[str]) -> list[str]:
+    """The columns besides `taken` that hold metrics. In a run's `results.csv`, those are the numbers after `note`."""
     keys = [column_key(column) for column in table.columns]
     if keys[: len(_RUN_COLUMNS)] == _RUN_COLUMNS and "note" in keys[:-1]:
-        return table.columns[keys.index("note") + 1 :]
-    return table.columns
+        candidates = table.columns[keys.index("note") + 1 :]
+    else:
+        candidates = [column for column in table.columns if not _is_setting(column_key(column))]
+    # One number is enough, so that a typo in another cell is reported and does not hide the column.
+    return [
+        column
+        for column in candidates
+        if column not in taken
+        and not _ABOUT_SCORES.fullmatch(column_key(column))
+        and (_KNOWN_METRIC.search(column_key(column)) or any(map(is_number, table.cells[column])))
+    ]
 
 
-def _is_metric(key: str, cells: Sequence[str]) -> bool:
-    """One number is enough, so that a typo in another cell is reported and does not hide the column."""
-    if _SETTING.search(key) or any(key in usual for usual in USUAL_NAMES.values()):
-        return False
-    return bool(_KNOWN_METRIC.search(key)) or any(map(is_number, cells))
+def unverified_names(table: Table, names: Sequence[str]) -> set[str]:
+    """Those of `names`, one for each row, that a run's `verified` column marks so."""
+    flags = next((cells for column, cells in table.cells.items() if column_key(column) == "verified"), ())
+    return {name for name, flag in zip(names, flags, strict=False) if flag.lower() == "false"}
+
+
+def _is_setting(key: str) -> bool:
+    return bool(_SETTING.search(key)) or any(key in usual for usual in USUAL_NAMES.values())
 
 
 def _points(table: Table, roles: dict[str, str], metric_columns: Sequence[str]) -> list[RatePoint]:

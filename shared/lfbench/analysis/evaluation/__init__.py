@@ -1,0 +1,1 @@
+"""How well objective metrics predict subjective scores. `study.evaluate` runs all of it."""
