@@ -32,6 +32,11 @@ class Curve:
         shifted = values - self.centre
         return self.offset + self.gain * (expit(self.slope * shifted) if self.slope else shifted)
 
+    def mirrored(self, across: int, up: int) -> "Curve":
+        """The same curve for values multiplied by `across` and qualities by `up`, each 1 or -1."""
+        gain = up * self.gain * (1 if self.slope else across)
+        return Curve(up * self.offset, gain, across * self.centre, across * self.slope)
+
 
 def fit_logistic(values: Floats, quality: Floats) -> Curve:
     """The least-squares curve, for values that are not all equal. It falls if the data does."""
