@@ -23,7 +23,9 @@ def write_tables(folder, scenes, each, side):
     keys = [(f"scene{n // each}", f"stimulus{n % each}") for n in range(count)]
     family = np.arange(count) % 3
     quality = random.uniform(-5, -0.1, count)
-    seen = quality[:, None] + 0.4 * family[:, None] + random.normal(size=(count, METRICS)) * np.linspace(0.2, 2, METRICS)
+    seen = (
+        quality[:, None] + 0.4 * family[:, None] + random.normal(size=(count, METRICS)) * np.linspace(0.2, 2, METRICS)
+    )
     views = special.expit((seen[:, None] + random.normal(0, 0.5, (count, side * side, METRICS))) / 2 + 2)
     names = [f"metric{n}" for n in range(METRICS)]
     tables = {
@@ -60,14 +62,23 @@ def measure(scenes, each, side):
     with TemporaryDirectory() as temporary:
         folder = Path(temporary)
         peer = scipy_seconds(*write_tables(folder, scenes, each, side)) * METRICS * POOLINGS * RESAMPLES
-        command = [sys.executable, "-m", "lfbench_cli", "evaluate", folder, folder / "scores.csv", "--out", folder / "out"]
+        command = [
+            sys.executable,
+            "-m",
+            "lfbench_cli",
+            "evaluate",
+            folder,
+            folder / "scores.csv",
+            "--out",
+            folder / "out",
+        ]
         start = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
         seconds = time.perf_counter() - start
     if status:
         sys.exit("The command failed.")
     print(
-        f"{scenes * each} stimuli of {side}x{side} views, {METRICS} metrics, {POOLINGS} poolings, {RESAMPLES} resamples: "
+        f"{scenes * each} stimuli of {side}x{side} views, {METRICS} metrics, {POOLINGS} poolings: "
         f"{seconds:.1f} s ({usage.ru_utime + usage.ru_stime:.1f} s of CPU), {usage.ru_maxrss / 1024:.0f} MiB; "
         f"a scipy loop would take {peer:.0f} s of CPU without the families"
     )

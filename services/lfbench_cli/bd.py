@@ -15,15 +15,20 @@ def bd(
     scene_column: Annotated[str | None, typer.Option(help="The column that names the scene.")] = None,
     condition_column: Annotated[str | None, typer.Option(help="The column that names the codec or method.")] = None,
     rate_column: Annotated[str | None, typer.Option(help="The column of achieved rates, in any one unit.")] = None,
+    scores: Annotated[Path | None, typer.Option(help="Subjective scores by scene and stimulus, as a metric.")] = None,
+    score_column: Annotated[str | None, typer.Option(help="The column of scores in that table.")] = None,
     out: Annotated[Path | None, typer.Option(help="Also write the rows of each scene to this CSV file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")] = False,
 ) -> None:
     """Compute BD-rate and BD-quality from any table of results."""
     from lfbench.analysis.bd_table import bd_averages, bd_csv, bd_rows, marked
+    from lfbench.analysis.evaluation.score_curves import marked_simulated, score_deltas
+    from lfbench.analysis.evaluation.scores import is_simulated
     from lfbench.analysis.rd_table import read_rd_table
     from lfbench.analysis.table_reader import as_seen
     from lfbench.metrics.registry import METRICS
     from lfbench_cli.bd_display import print_bd
+    from lfbench_cli.printing import printable
 
     anchor = as_seen(anchor).strip()
     found = read_rd_table(
@@ -33,12 +38,22 @@ def bd(
         scene_column=scene_column,
         condition_column=condition_column,
         rate_column=rate_column,
+        metrics_optional=scores is not None,
     )
     typer.echo(_columns_used(found.roles, found.ignored), err=True)
     rows = bd_rows(found.points, anchor, found.metrics, {name: spec.higher_is_better for name, spec in METRICS.items()})
-    rows, averages = (marked(part, anchor, found.unverified) for part in (rows, bd_averages(rows)))
+    simulated = list(found.metrics) if is_simulated(found.table) else []
+    if scores:
+        deltas = score_deltas(table, found, anchor, scores, score_column)
+        rows += deltas.rows
+        simulated += [deltas.metric] * deltas.simulated
+        for note in deltas.notes:
+            typer.echo(printable(note), err=True)
+    rows, averages = (
+        marked_simulated(marked(part, anchor, found.unverified), simulated) for part in (rows, bd_averages(rows))
+    )
     if out:
-        _save(bd_csv(rows), out, table)
+        _save(bd_csv(rows), out, [table, scores] if scores else [table])
     if as_json:
         result = {"anchor": anchor, "rows": rows, "averages": averages}
         typer.echo(json.dumps(result, default=asdict, indent=2, allow_nan=False))
@@ -53,12 +68,12 @@ def _columns_used(roles: dict[str, str], ignored: list[str]) -> str:
     return f"Columns: {', '.join(parts)}." + (f" Not used: {', '.join(ignored)}." if ignored else "")
 
 
-def _save(text: str, out: Path, source: Path) -> None:
+def _save(text: str, out: Path, sources: list[Path]) -> None:
     from lfbench.atomic import write_text
     from lfbench.errors import InputError
 
     try:
-        if out.is_dir() or (out.exists() and out.samefile(source)):
+        if out.is_dir() or (out.exists() and any(map(out.samefile, sources))):
             raise InputError(f"{out}: is a folder or the input table; give --out a file of its own, such as bd.csv")
         write_text(out, text)
     except OSError as error:

@@ -54,7 +54,9 @@ def evaluate(
     from lfbench.atomic import write_text
     from lfbench.report.evaluation_outputs import FILE_NAMES, files_of
 
-    given = {name: value for name in EvaluationOptions.model_fields if (value := context.params[name]) not in (None, ())}
+    given = {
+        name: value for name in EvaluationOptions.model_fields if (value := context.params[name]) not in (None, ())
+    }
     for name in given.keys() & _LISTS:
         given[name] = [part.strip() for value in given[name] for part in value.split(",") if part.strip()]
     try:
@@ -93,14 +95,14 @@ def _check_folder(out: Path, written: Sequence[Path], read: Sequence[Path]) -> N
 
 def _print(evaluation: "Evaluation") -> None:
     from lfbench.analysis.evaluation.joining import ALL
-    from lfbench.analysis.evaluation.scores import SIMULATED
+    from lfbench.analysis.evaluation.scores import SIMULATED_NOTICE
     from lfbench.report.evaluation_findings import cautions, findings, listed
     from lfbench.report.evaluation_sheets import ranking
     from lfbench_cli.printing import print_table, printable
 
     data, scores = evaluation.data, evaluation.joined.scores
     if scores.simulated:
-        typer.echo(SIMULATED + "\n")
+        typer.echo(SIMULATED_NOTICE + "\n")
     for subset, sentences in findings(evaluation).items():
         typer.echo(printable(f"{subset} ({evaluation.subsets[subset].stimuli} stimuli): {' '.join(sentences)}"))
     sheet = ranking(evaluation, ALL)

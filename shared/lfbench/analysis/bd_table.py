@@ -75,12 +75,14 @@ def bd_averages(rows: Iterable[BdRow]) -> list[BdRow]:
 
 def marked(rows: Iterable[BdRow], anchor: str, unverified: Collection[str]) -> list[BdRow]:
     """With a note wherever either curve is that of an `unverified` condition."""
+    return [
+        with_note(row, *(f"{name} is unverified" for name in (row.condition, anchor) if name in unverified))
+        for row in rows
+    ]
 
-    def note(row: BdRow) -> str:
-        marks = [f"{name} is unverified" for name in (row.condition, anchor) if name in unverified]
-        return "; ".join(filter(None, [*marks, row.note]))
 
-    return [replace(row, note=note(row)) for row in rows]
+def with_note(row: BdRow, *notes: str) -> BdRow:
+    return replace(row, note="; ".join(filter(None, [*notes, row.note])))
 
 
 def bd_csv(rows: Iterable[BdRow]) -> str:

@@ -34,7 +34,9 @@ _KNOWN_METRIC = re.compile(r"psnr|ssim|vmaf|lpips|dists|vdp")
 
 @dataclass(frozen=True)
 class RdTable:
+    table: Table
     points: list[RatePoint]
+    """One for each row."""
     metrics: list[str]
     """In lower case, however the header spells them."""
     roles: dict[str, str]
@@ -52,6 +54,7 @@ def read_rd_table(
     scene_column: str | None = None,
     condition_column: str | None = None,
     rate_column: str | None = None,
+    metrics_optional: bool = False,
 ) -> RdTable:
     """Read a table with a row for each coded point. Columns that are not given are found by their usual names."""
     given = {"scene": scene_column, "condition": condition_column, "rate": rate_column}
@@ -59,12 +62,14 @@ def read_rd_table(
     table = read_table(path, [*landmarks, *metrics])
     with about(path):
         roles = _roles(table, given)
-        columns = _metric_columns(table, metrics, roles)
+        columns = list(dict.fromkeys(map(table.column, metrics))) or likely_metrics(table, roles.values())
+        if not columns and not metrics_optional:
+            raise InputError(f"no metric column among {', '.join(table.columns):.300}; name one with --metrics")
         points = _points(table, roles, columns)
-        _check_comparable(points, anchor, len(columns))
+        _check_comparable(points, anchor, len(columns) + metrics_optional)
     ignored = [column for column in table.columns if column not in (*roles.values(), *columns)]
     unverified = unverified_names(table, [point.condition for point in points])
-    return RdTable(points, [column.lower() for column in columns], roles, ignored, unverified)
+    return RdTable(table, points, [column.lower() for column in columns], roles, ignored, unverified)
 
 
 def _roles(table: Table, given: dict[str, str | None]) -> dict[str, str]:
@@ -84,15 +89,6 @@ def _without_unit(column: str) -> str:
     """The key of a name such as `Rate (kbps)`. `Rate (target)` stays apart from the achieved rate."""
     key = column_key(column)
     return key if "target" in key else re.sub(r"_?[(\[].*", "", key)
-
-
-def _metric_columns(table: Table, wanted: Sequence[str], roles: dict[str, str]) -> list[str]:
-    if wanted:
-        return list(dict.fromkeys(table.column(name) for name in wanted))
-    columns = likely_metrics(table, roles.values())
-    if not columns:
-        raise InputError(f"no metric column among {', '.join(table.columns):.300}; name one with --metrics")
-    return columns
 
 
 def likely_metrics(table: Table, taken: Collection[str]) -> list[str]:

@@ -53,7 +53,7 @@ def fit_logistic(values: Floats, quality: Floats) -> Curve:
     start = np.argmax(np.abs(centred @ _standard(search.shapes(values, places, steepness), len(values))))
     # With full_output, stopping at maxfev is no warning: each step was still an improvement.
     found = leastsq(errors, [places[start], steepness[start]], full_output=True, ftol=1e-7, maxfev=120, factor=1)[0]
-    centre, slope = search.bounded(found[0], found[1])
+    centre, slope = map(float, search.bounded(found[0], found[1]))
     curves = (_scaled(values, quality, float(values.mean()), 0.0), _scaled(values, quality, centre, slope))
     return min(curves, key=lambda curve: float(np.sum((curve(values) - quality) ** 2)))
 
@@ -72,13 +72,21 @@ def refits(curve: Curve, values: Floats, quality: Floats, counts: Floats, beyond
     known = shapes[: len(values)]
     shares = ratio(counts, counts.sum(axis=0)).T
     level = shares @ quality
-    means = shares @ known
-    covariances = (shares * (quality - level[:, None])) @ known
+    # In place from here on: these arrays, of samples x shapes and stimuli x samples, are most of an evaluation's time.
+    means, variances = shares @ known, shares @ known**2
+    variances -= means**2
     # The floor puts aside shapes that are flat on a sample, whose variance is rounding error.
-    gains = covariances / np.maximum(shares @ known**2 - means**2, 1e-12)
-    best = np.arange(len(shares)), np.argmax(gains * covariances, axis=1)
-    predictions = (shapes[:, best[1]] - means[best]) * gains[best] + level
-    signs = np.sign(gains[best])
+    np.maximum(variances, 1e-12, out=variances)
+    covariances = shares @ (known * (quality - quality.mean())[:, None])
+    covariances -= means * (level - quality.mean())[:, None]
+    explained = covariances**2
+    explained /= variances
+    best = np.arange(len(shares)), np.argmax(explained, axis=1)
+    gains = covariances[best] / variances[best]
+    predictions = shapes.take(best[1], axis=1)
+    predictions *= gains
+    predictions += level - gains * means[best]
+    signs = np.sign(gains)
     predictions[:, 0], signs[0] = curve(everywhere), np.sign(curve.gain)
     return predictions, signs
 
@@ -93,11 +101,11 @@ class _Search:
         self.unit = third - first or self.high - self.low
         self.flattest = math.log(self.unit / (self.high - self.low))
 
-    def bounded(self, place: float, steepness: float) -> tuple[float, float]:
-        """The centre and the slope."""
-        slope = math.exp(min(max(steepness, self.flattest - 4), math.log(_STEEPEST))) / self.unit
-        centre = self.median + float(place) * self.unit
-        return min(max(centre, self.low - _TAIL / slope), self.high + _TAIL / slope), slope
+    def bounded(self, places: Floats, steepness: Floats) -> tuple[Floats, Floats]:
+        """The centres and the slopes."""
+        slopes = np.exp(np.minimum(np.maximum(steepness, self.flattest - 4), math.log(_STEEPEST))) / self.unit
+        centres, reach = self.median + places * self.unit, _TAIL / slopes
+        return np.minimum(np.maximum(centres, self.low - reach), self.high + reach), slopes
 
     def grid(self, centres: int, slopes: int) -> Floats:
         """Places and steepnesses that cover the data, and the tails on both sides of it."""
@@ -114,7 +122,7 @@ class _Search:
 
     def shapes(self, values: Floats, places: Floats, steepness: Floats) -> Floats:
         """A column for each shape."""
-        centres, slopes = np.transpose(list(map(self.bounded, places.tolist(), steepness.tolist())))
+        centres, slopes = self.bounded(places, steepness)
         return np.asarray(expit(slopes * (values[:, None] - centres)))
 
 

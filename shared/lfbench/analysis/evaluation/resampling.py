@@ -26,7 +26,7 @@ class Draws:
         distinct, index = np.unique(units, return_inverse=True)
         size = len(distinct)
         drawn = np.random.default_rng([seed, size]).multinomial(size, np.full(size, 1 / size), resamples)
-        return cls(np.vstack([np.ones(size), drawn]).T[index], index)
+        return cls(np.ascontiguousarray(np.vstack([np.ones(size), drawn]).T[index]), index)
 
     def only(self, kept: Mask) -> "Draws":
         return self if kept.all() else Draws(self.counts[kept], self.units[kept])
