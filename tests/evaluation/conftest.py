@@ -56,8 +56,8 @@ class Result(dict):
 
 @pytest.fixture
 def evaluated():
-    def run(metrics, scores, per_view=(), **options):
-        tables = metrics if isinstance(metrics, list) else [metrics]
+    def run(tables, scores, per_view=(), **options):
+        tables = tables if isinstance(tables, list) else [tables]
         files = evaluation_files(tables, scores, EvaluationOptions(**{"resamples": 200} | options), per_view)
         result = Result(json.loads(files["evaluation.json"], parse_constant=pytest.fail))
         result.files = {name: content.decode() for name, content in files.items()}

@@ -35,11 +35,19 @@ def test_the_order_of_rows_changes_nothing(study, write, evaluated, scores):
     assert evaluated(write("m.csv", columns), scores) == evaluated(write("m.csv", backwards), scores)
 
 
+def test_spellings_of_a_family_are_one(study, write, evaluated, scores):
+    metrics = write("m.csv", study.keys, {"family": ["Coding", "coding.", "3dgs", ""] * 18, "mine": study.quality})
+    result = evaluated(metrics, scores)
+    assert result["stimuli"] == {"all": 72, "Coding": 36, "3dgs": 18}
+    assert result["notes"] == ["Stimuli with no family, which count only under all: 18."]
+    assert result.row("mine", "3dgs", "residuals")["bias"] == pytest.approx(0)
+
+
 def test_one_table_may_hold_both_and_needs_no_scene(study, write, evaluated):
     subjective = {"score": study.quality, "ci": np.full(72, 0.2), "qp": np.arange(72)}
     table = write("both.csv", {"Name": range(72)}, subjective, {"Mine": np.exp(study.quality)})
     result = evaluated(table, table)
-    assert [metric["name"] for metric in result["metrics"]] == ["mine"]
+    assert [metric["name"] for metric in result["metrics"]] == ["Mine"]
     assert result["unused_columns"] == {"both.csv": ["score", "ci", "qp"]}
 
 
@@ -93,6 +101,7 @@ def test_values_that_the_views_do_not_give_are_kept(study, write, write_views, e
         ({"stimulus": ["x"] * 72}, {}, "no stimulus with a score has metrics"),
         ({"scene": ["scene0"] * 72}, {}, "lines 2 and 14 are both about 'scene0 / s00'"),
         ({"mine": ["1 dB"] + [1] * 71}, {}, "line 2, column 'mine'"),
+        ({"other": ["1,234.5"] * 72}, {}, "'1,234.5' is not a number"),
         ({"family": ["All"] * 72}, {}, "a family is named 'all'"),
         ({"family": range(72)}, {}, "72 families are more than the limit"),
         ({}, {"metrics": ["mien"]}, "did you mean 'mine'"),

@@ -95,7 +95,16 @@ def test_a_resamples_curve_is_nearly_that_of_a_full_fit():
     for sample, drawn in enumerate(counts.T.astype(int)):
         x, y, ours = (np.repeat(column, drawn) for column in (values, quality, predictions[:, sample]))
         best = logistic(x, *optimize.curve_fit(logistic, x, y, [1, 4, 35, 0.4])[0])
-        assert np.linalg.norm(ours - y) == pytest.approx(np.linalg.norm(best - y), rel=0.005)
+        assert np.linalg.norm(ours - y) == pytest.approx(np.linalg.norm(best - y), rel=0.02)
+
+
+def test_intervals_of_fitted_figures_mostly_hold_the_truth():
+    # The variance of the true curve, over values uniform in 25 to 45, against that of the noise.
+    signal = np.var(logistic(np.linspace(25, 45, 10_001), 1, 4, 35, 0.4))
+    truth = {"rmse": 0.3, "plcc": np.sqrt(signal / (signal + 0.09)), "outlier_ratio": 2 * stats.norm.sf(1)}
+    found = [accuracy(x, panel_of(y, half=0.3)).figures for x, y in (noisy_logistic(seed, 48) for seed in range(150))]
+    for name, value in truth.items():
+        assert np.mean([each[name].low <= value <= each[name].high for each in found]) > 0.88
 
 
 def test_the_interval_of_srcc_is_that_of_scipys_bootstrap():

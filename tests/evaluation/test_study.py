@@ -18,7 +18,8 @@ def test_a_planted_family_bias_is_recovered(study, write, evaluated, column, sig
     result = evaluated(metrics, write("s.csv", study.keys, {column: sign * study.quality}))
     for family, planted in (("3dgs", 0.8), ("interpolation", -0.5)):
         row = result.row("psnr-y", family, "residuals")
-        assert row["bias_low"] < planted < row["bias_high"] < row["bias_low"] + 0.2
+        assert row["bias"] == pytest.approx(planted, abs=0.09)  # Three standard errors of the planted noise.
+        assert row["bias_low"] < row["bias"] < row["bias_high"] < row["bias_low"] + 0.2
     assert "under-predicted by 1 of 1" in result["findings"]["3dgs"][-1]
     assert "over-predicted by 1 of 1" in result["findings"]["interpolation"][-1]
 
@@ -43,7 +44,7 @@ def test_a_planted_pooling_is_recovered(study, write, write_views, evaluated, na
     choice = result.row(name, table="pooling")
     assert (choice["best"], choice["chosen"], choice["significant"]) == (planted, f"{planted} x6", True)
     assert choice["held_out_srcc"] == pytest.approx(1)
-    assert choice["baseline_srcc"] == pytest.approx(abs(stats.spearmanr(as_metric(damage).mean(axis=1), felt)[0]))
+    assert abs(choice["baseline_srcc"]) == pytest.approx(abs(stats.spearmanr(as_metric(damage).mean(axis=1), felt)[0]))
     assert f"{name} with {planted}" in result["findings"]["all"][-1]
 
 
@@ -75,7 +76,7 @@ def test_directions_come_out_right(study, write, evaluated, column, sign, basis)
         (False, "from the data"),
     ]
     for name, column_values in values.items():
-        row, curve = (result.row(name.lower(), table=table) for table in ("evaluation", "curves"))
+        row, curve = (result.row(name, table=table) for table in ("evaluation", "curves"))
         assert row["srcc"] == pytest.approx(abs(stats.spearmanr(column_values, study.quality).statistic))
         assert min(row["plcc"], row["krcc"]) > 0.85
         predicted = curve["offset"] + curve["gain"] / (1 + np.exp(-curve["slope"] * (column_values - curve["centre"])))
@@ -105,9 +106,10 @@ def test_scores_centred_in_each_scene_do_not_punish_a_perfect_metric(study, writ
     scores = write("s.csv", study.keys, {"score": quality - means[study.scene]})
     with scores.open("a") as file:
         file.writelines(f"scene{n},reference,{-means[n] if with_reference else 0}\n" for n in range(6))
-    metrics = write("m.csv", study.keys, {"psnr-y": 40 + 2 * quality})
+    metrics = write("m.csv", study.keys, {"psnr-y": 40 + 2 * quality, "flat": [0.1] * 72, "ssim": [""] * 72})
     result = evaluated(metrics, scores)
     assert result.row("psnr-y")["srcc"] == pytest.approx(1)
+    assert result.row("flat")["srcc"] is result.row("ssim")["srcc"] is None
     assert ("its reference" if with_reference else "centred within") in result["notes"][0]
     assert evaluated(metrics, scores, centred=False).row("psnr-y")["srcc"] < 0.6
 

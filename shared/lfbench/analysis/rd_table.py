@@ -29,6 +29,7 @@ _SETTING = re.compile(
     r"|^(stimulus|family|index|no|row|run|#)$"
 )
 _ABOUT_SCORES = re.compile(r"(d?mos_)?(ci(_?95)?(_low|_high)?|std|sd)|n|votes|observers")
+_DRESSED_NUMBER = re.compile(r"[-+\u2212]?(\d{1,3}([,. ']\d{3})+([.,]\d+)?|[\d.,]+ ?(%|dB))")
 _KNOWN_METRIC = re.compile(r"psnr|ssim|vmaf|lpips|dists|vdp")
 
 
@@ -104,7 +105,7 @@ def likely_metrics(table: Table, taken: Collection[str]) -> list[str]:
         for column in candidates
         if column not in taken
         and not _ABOUT_SCORES.fullmatch(column_key(column))
-        and (_KNOWN_METRIC.search(column_key(column)) or any(map(is_number, table.cells[column])))
+        and (_KNOWN_METRIC.search(column_key(column)) or any(map(_is_quantity, table.cells[column])))
     ]
 
 
@@ -112,6 +113,11 @@ def unverified_names(table: Table, names: Sequence[str]) -> set[str]:
     """Those of `names`, one for each row, that a run's `verified` column marks so."""
     flags = next((cells for column, cells in table.cells.items() if column_key(column) == "verified"), ())
     return {name for name, flag in zip(names, flags, strict=False) if flag.lower() == "false"}
+
+
+def _is_quantity(cell: str) -> bool:
+    """Also `1,234.5` and `97 %`, which must be refused rather than passed over as text."""
+    return is_number(cell) or _DRESSED_NUMBER.fullmatch(cell) is not None
 
 
 def _is_setting(key: str) -> bool:

@@ -36,7 +36,11 @@ def accuracy(values: Floats, panel: Panel) -> Accuracy:
     total = counts.sum(axis=0)
     centred = panel.quality - panel.quality.mean()
     spread = centred**2 @ counts - ratio((centred @ counts) ** 2, total)
-    squares = _squares(predictions - panel.quality[:, None], counts)
+    errors = predictions - panel.quality[:, None]
+    # A fit shrinks the errors' variance by (N - 4) / N, and a refit to a resample does so again. Undoing both centres
+    # the intervals on the error to expect of the true curve.
+    errors[:, 1:] *= values.size / (values.size - CURVE_PARAMETERS)
+    squares = _squares(errors, counts)
     samples = {
         "srcc": srcc(ranking, panel.ranking),
         "krcc": krcc(ranking, panel.ranking),
@@ -48,8 +52,9 @@ def accuracy(values: Floats, panel: Panel) -> Accuracy:
     if panel.bounds is None or np.isnan(panel.bounds).any():
         notes.append("no RMSE* or outlier ratio: they need an interval for every score")
     else:
-        excess = predictions - np.clip(predictions, *panel.bounds[:, :, None])
-        samples["rmse_star"] = np.sqrt(ratio(_squares(excess, counts), total - CURVE_PARAMETERS))
+        excess = errors - np.clip(errors, *(panel.bounds - panel.quality)[:, :, None])
+        freedom = np.concatenate([total[:1] - CURVE_PARAMETERS, total[1:]])
+        samples["rmse_star"] = np.sqrt(ratio(_squares(excess, counts), freedom))
         samples["outlier_ratio"] = ratio(np.einsum("is,is->s", counts, excess != 0), total)
     figures = {name: Estimate.of(drawn, panel.draws) for name, drawn in samples.items()}
     if any(figure.low is None for figure in figures.values()):

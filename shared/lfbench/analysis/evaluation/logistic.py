@@ -17,7 +17,7 @@ _TAIL = 12.0
 """How far, in 1 / slope, the centre may lie outside the data. Further out the curve is the same exponential."""
 _STEEPEST = 40.0
 """In 1 / interquartile range: steeper is a step."""
-_STEPS = np.array([-1.0, -0.5, -0.2, 0.0, 0.2, 0.5, 1.0])
+_STEPS = np.array([-0.8, -0.3, -0.1, 0.0, 0.1, 0.3, 0.8])
 
 
 @dataclass(frozen=True)

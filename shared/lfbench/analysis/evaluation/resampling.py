@@ -41,7 +41,7 @@ class Estimate:
     value: float
     low: float | None
     high: float | None
-    """The 95 % percentile interval; None where most resamples have no value."""
+    """The 95 % percentile interval, widened to hold the value; None where most resamples have no value."""
 
     @classmethod
     def of(cls, samples: Floats, draws: Draws) -> "Estimate":
@@ -50,7 +50,7 @@ class Estimate:
         if 2 * drawn.size < samples.size or draws.unit_count < 2:
             return cls(float(samples[0]), None, None)
         tail = int(0.025 * drawn.size)
-        return cls(float(samples[0]), float(drawn[tail]), float(drawn[-1 - tail]))
+        return cls(float(samples[0]), float(min(drawn[tail], samples[0])), float(max(drawn[-1 - tail], samples[0])))
 
 
 def ratio(above: Floats, below: Floats) -> Floats:
