@@ -21,10 +21,12 @@ def _list(text: str) -> object:
 
 def evaluate(
     context: typer.Context,
-    tables: Annotated[list[Path], typer.Argument(metavar="METRICS...", help="A run's folder, or tables of metrics.")],
+    tables: Annotated[list[Path], typer.Argument(metavar="metrics", help="A run's folder, or tables of metrics.")],
     scores: Annotated[Path, typer.Argument(help="A table of scores, from `lfbench scale` or of anyone's MOS.")],
     out: Annotated[Path | None, typer.Option(help="The folder for the report and the tables.")] = None,
-    per_view: Annotated[list[Path] | None, typer.Option(help="A further table of values by view.")] = None,
+    per_view: Annotated[
+        list[Path] | None, typer.Option(metavar="FILE", help="A further table of values by view.")
+    ] = None,
     metrics: Annotated[list[str] | None, _list("The metric columns. By default, all.")] = None,
     higher_is_better: Annotated[list[str] | None, _list("Metrics that rise with quality.")] = None,
     lower_is_better: Annotated[list[str] | None, _list("Metrics that fall as quality rises.")] = None,
