@@ -11,7 +11,13 @@ def metrics(as_json: AsJson = False) -> None:
     from lfbench.metrics.registry import METRICS
 
     if as_json:
-        print_json([{name: getattr(spec, name) for name in _LISTED} for spec in METRICS.values()])
+        print_json(
+            [
+                {name: getattr(spec, name) for name in _LISTED}
+                | {"extra": "learned" if spec.learned else None, "installed": spec.installed}
+                for spec in METRICS.values()
+            ]
+        )
         return
     rows = [
         (
@@ -20,10 +26,11 @@ def metrics(as_json: AsJson = False) -> None:
             _span(*spec.range, spec.unit),
             spec.input,
             spec.variant,
+            "learned" + ("" if spec.installed else " (not installed)") if spec.learned else "",
         )
         for spec in METRICS.values()
     ]
-    print_table([("Metric", "Better", "Range", "Input", "Variant"), *rows], text_columns=5)
+    print_table([("Metric", "Better", "Range", "Input", "Variant", "Extra"), *rows], text_columns=6)
 
 
 def _span(lowest: float | None, highest: float | None, unit: str) -> str:

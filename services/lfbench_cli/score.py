@@ -28,6 +28,8 @@ def score(
     from lfbench.metrics.registry import METRICS, metric_ids
 
     ids, pooling = metric_ids(metrics), str(Pooling.parse(pooling))
+    for metric in ids:
+        METRICS[metric].require_ready()
     first = open_field(reference, **reading | key_values(ref, "--ref"))
     second = open_field(distorted, **reading | key_values(dist, "--dist"))
     first.require_known_depth()

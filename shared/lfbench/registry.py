@@ -6,10 +6,10 @@ from functools import cache, cached_property
 from importlib.metadata import EntryPoint, entry_points, version
 from importlib.util import find_spec
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any, Self, TypeVar
 
 from lfbench.errors import InputError, about, unknown
-from lfbench.networks.weights import Weights, locate
+from lfbench.networks.weights import EXTRA, Weights, locate
 
 library_version = cache(version)
 
@@ -35,10 +35,14 @@ class Spec:
     def require_ready(self) -> None:
         """Refuse, before any work starts, what this machine lacks the libraries or the weights for."""
         if not self.installed:
-            raise InputError(f"{self.id} needs the extra `learned`; install it with pip install '.[learned]'")
+            raise InputError(f"{self.id} needs {EXTRA}")
         with about(self.id):
             for weights in self.weights:
                 locate(weights)
+
+    def with_settings(self, settings: str) -> Self:
+        """The spec that the id `ID:settings` names."""
+        raise InputError(f"{self.id} takes no settings; remove ':{settings}'")
 
     def load(self) -> Any:
         self.require_ready()
@@ -74,6 +78,9 @@ class Registry(Mapping[str, Entry]):
 
     def __getitem__(self, name: str) -> Entry:
         if name not in self:
+            plain, _, settings = name.partition(":")
+            if plain in self:
+                return self[plain].with_settings(settings)
             raise unknown(self.kind, name, self)
         return self._own.get(name) or self._load(self._offered[name])
 

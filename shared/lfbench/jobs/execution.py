@@ -12,7 +12,9 @@ from lfbench.errors import InputError
 from lfbench.jobs.messages import Job
 from lfbench.jobs.records import Failure, Outcome, Record, record_name
 from lfbench.jobs.store import Store, save
-from lfbench.registry import library_version
+from lfbench.metrics.registry import METRICS
+from lfbench.registry import Spec, library_version
+from lfbench.synthesis.registry import SYNTHESISERS
 
 Handlers = Mapping[str, Callable[[Any, Store], Outcome]]
 """By kind of job. A handler reads its inputs from the store, calls the library and writes its outputs."""
@@ -25,7 +27,7 @@ def execute(job: Job, store: Store, handlers: Handlers) -> Failure | None:
     start = time.perf_counter()
     try:
         outcome = handlers[job.kind](job, store)
-        record = Record(outcome=outcome, seconds=time.perf_counter() - start, versions=_versions())
+        record = Record(outcome=outcome, seconds=time.perf_counter() - start, versions=_versions(job))
         save(store, record_name(job.key), record)
     except CodecFault as fault:
         return Failure(kind=job.kind, cause=str(fault), log=fault.log)
@@ -35,9 +37,20 @@ def execute(job: Job, store: Store, handlers: Handlers) -> Failure | None:
     return None
 
 
-def _versions() -> dict[str, str]:
-    return {
+def _versions(job: Job) -> dict[str, str]:
+    versions = {
         "lfbench": __version__,
         "python": platform.python_version(),
         **{name: library_version(name) for name in _LIBRARIES},
     }
+    if any("torch" in spec.learned for spec in _methods(job)):
+        from lfbench.networks.runtime import device_name
+
+        versions |= {"torch": library_version("torch"), "device": device_name()}
+    return versions
+
+
+def _methods(job: Job) -> list[Spec]:
+    if job.kind == "score":
+        return [METRICS[metric] for missing in job.stimuli for metric in missing.metrics]
+    return [SYNTHESISERS[job.method]] if job.kind == "interpolate" else []

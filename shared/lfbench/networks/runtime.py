@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
-from safetensors.torch import load_file
 
 from lfbench.networks.weights import Weights, locate
 from lfbench.threads import thread_count
@@ -14,10 +13,16 @@ def device() -> torch.device:
     return torch.device("cuda" if torch.cuda.is_available() else "cpu")
 
 
+def device_name() -> str:
+    return torch.cuda.get_device_name() if device().type == "cuda" else "cpu"
+
+
 def state_dict(weights: Weights) -> dict[str, torch.Tensor]:
     """The checkpoint's tensors, on the CPU. No code in the file is run."""
     path = locate(weights)
     if weights.file.endswith(".safetensors"):
+        from safetensors.torch import load_file
+
         return load_file(path)
     tensors: dict[str, torch.Tensor] = torch.load(path, map_location="cpu", weights_only=True)
     return tensors

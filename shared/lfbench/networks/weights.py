@@ -2,12 +2,16 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import distribution
+from importlib.metadata import PackageNotFoundError, distribution
+from importlib.util import find_spec
 from pathlib import Path
 
 from lfbench.errors import InputError
+
+EXTRA = "the extra `learned`; install it with pip install '.[learned]'"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,24 +39,41 @@ def locate(weights: Weights) -> Path:
     """The checkpoint's file, whose hash has been checked."""
     path = weights_folder() / weights.file
     if not path.is_file():
-        path = _published(weights)
+        path = published(weights)
     check_hash(weights, path)
     return path
 
 
-def check_hash(weights: Weights, path: Path) -> None:
+def check_hash(weights: Weights, path: Path, source: str | None = None) -> None:
+    """`source` names the file in the error, if its path would not."""
     status = path.stat()
     if (found := _sha256(path, status.st_size, status.st_ctime_ns)) != weights.sha256:
         raise InputError(
-            f"{path}: its SHA-256 is {found}, but the weights {weights.id} have {weights.sha256}; "
+            f"{source or path}: its SHA-256 is {found}, but the weights {weights.id} have {weights.sha256}; "
             f"replace it with the published file ({weights.origin})"
         )
 
 
-def _published(weights: Weights) -> Path:
-    if weights.wheel:
-        name, member = weights.wheel
-        return Path(str(distribution(name).locate_file(member)))
+def on_this_machine(weights: Weights) -> Path | None:
+    """The file in the publisher's installed package, or in the hub's cache, found without the network."""
+    with suppress(PackageNotFoundError, ModuleNotFoundError):
+        if weights.wheel:
+            name, member = weights.wheel
+            return Path(str(distribution(name).locate_file(member)))
+        if weights.hub:
+            from huggingface_hub import try_to_load_from_cache
+
+            cached = try_to_load_from_cache(*weights.hub)
+            return Path(cached) if isinstance(cached, str) else None
+    return None
+
+
+def published(weights: Weights) -> Path:
+    """The file from the publisher's package or from the hub, whose hash is still to be checked."""
+    if path := on_this_machine(weights):
+        return path
+    if weights.wheel or (weights.hub and not find_spec("huggingface_hub")):
+        raise InputError(f"the weights {weights.id} need {EXTRA}")
     if weights.hub:
         from huggingface_hub import hf_hub_download
 
