@@ -95,6 +95,13 @@ def test_cvvdp_matches_the_package_on_the_serpentine_sweep(scene, metric, displa
     assert METRICS[metric].variant == f"cvvdp/1 {display} {rate}fps"
 
 
+def test_cvvdp_takes_a_single_view_as_a_still_image(scene):
+    single = LightField(scene.views[:1, :1])
+    distorted = ten_bit(single, 200)
+    expected, _ = pycvvdp.cvvdp(device=device()).predict(images(distorted), images(single), "BCHW")
+    assert scores(single, [distorted], "cvvdp")[0].value == pytest.approx(float(expected), abs=1e-4)
+
+
 def test_cvvdp_ignores_settings_that_its_variant_would_not_show(scene, tmp_path, monkeypatch):
     expected = scores(scene, [ten_bit(scene, 40)], "cvvdp")
     for name in ("cvvdp_parameters", "display_models", "color_spaces", "csf_lut_weber_fixed_size"):

@@ -4,7 +4,9 @@ from importlib.resources import files
 from typing import Any
 
 import pycvvdp
+import torch
 from torch import Tensor
+from torch.overrides import TorchFunctionMode
 
 from lfbench.lightfield.scan import scan_order
 from lfbench.lightfield.views import Views
@@ -22,11 +24,27 @@ def cvvdp(fields: Fields, *, display: str, frame_rate: int) -> list[float]:
 
     def score(distorted: Views) -> float:
         model = pycvvdp.cvvdp(display, config_paths=settings, quiet=True, device=device(), gpu_mem=_GPU_GIGABYTES)
-        jod, _ = model.predict_video_source(_Sweep(fields.reference, distorted, model.display_photometry, frame_rate))
+        sweep = _Sweep(fields.reference, distorted, model.display_photometry, frame_rate)
+        with _PlanesAsChannels():
+            jod, _ = model.predict_video_source(sweep)
         return float(jod)
 
     geometry = fields.reference.geometry
     return side_by_side(score, fields.stimuli, geometry.height * geometry.width)
+
+
+class _PlanesAsChannels(TorchFunctionMode):
+    """Filter a batch of planes as the channels of one image, which gives the same values.
+
+    The package's pyramid convolves batches of one channel, which oneDNN pads to 8 or 16 at a great cost in memory.
+    """
+
+    def __torch_function__(self, function: Any, types: Any, args: Any = (), kwargs: Any = None) -> Any:
+        if function is torch.conv2d and args[1].shape[:2] == (1, 1):
+            planes, kernel = args
+            kwargs = (kwargs or {}) | {"groups": len(planes)}
+            return function(planes.transpose(0, 1), kernel.repeat(len(planes), 1, 1, 1), **kwargs).transpose(0, 1)
+        return function(*args, **kwargs or {})
 
 
 class _Sweep:

@@ -57,4 +57,5 @@ def _distance(reference: list[Tensor], maps: Tensor, weights: Tensor) -> Tensor:
 
 
 def _unit(vectors: Tensor) -> Tensor:
-    return vectors / torch.linalg.vector_norm(vectors, dim=1, keepdim=True).add_(1e-10)
+    lengths: Tensor = torch.linalg.vector_norm(vectors, dim=1, keepdim=True)
+    return vectors * lengths.add_(1e-10).reciprocal_()
