@@ -1,6 +1,7 @@
 """ColorVideoVDP (Mantiuk et al., 2024) from its authors' package, fed the serpentine sweep a view at a time."""
 
 from importlib.resources import files
+from threading import RLock
 from typing import Any
 
 import pycvvdp
@@ -16,6 +17,9 @@ from lfbench.networks.runtime import device
 
 _GPU_GIGABYTES = 4
 """Left to itself, the package takes as many frames at once as fill the card."""
+
+# Even a hidden progress bar makes a semaphore, which a job's process would leave behind with a warning.
+pycvvdp.cvvdp_metric.tqdm.set_lock(RLock())
 
 
 def cvvdp(fields: Fields, *, display: str, frame_rate: int) -> list[float]:
