@@ -17,6 +17,8 @@ from lfbench_cli.demo import demo
 from lfbench_cli.evaluate import evaluate
 from lfbench_cli.info import info
 from lfbench_cli.metrics import metrics
+from lfbench_cli.presets import presets
+from lfbench_cli.remote.analyses import analyses
 from lfbench_cli.remote.lab import keys, protocols, scenes
 from lfbench_cli.remote.leaderboard import leaderboard, publish
 from lfbench_cli.remote.packages import packages
@@ -34,13 +36,13 @@ from lfbench_cli.weights import weights
 _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
-for command in (demo, run, info, convert, codecs, encode, decode, synthesize, score, metrics, weights, bd):
+for command in (demo, run, presets, info, convert, codecs, encode, decode, synthesize, score, metrics, weights, bd):
     app.command()(command)
 for analysis in (scale, plan_study, evaluate, check_codec):
     app.command()(analysis)
 for remote_command in (submit, status, results, cancel, retry, delete, publish, leaderboard, serve, worker):
     app.command()(remote_command)
-for group in (keys, scenes, protocols, packages, studies):
+for group in (keys, scenes, protocols, packages, analyses, studies):
     app.add_typer(group)
 
 

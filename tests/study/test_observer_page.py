@@ -3,11 +3,11 @@ import shutil
 
 import numpy as np
 import pytest
-from lfbench.api.analyses import AnalysisOptions
 from playwright.sync_api import expect
 
 from command import csv_rows
 from deployment import kill_with_children
+from lfbench.api.analyses import AnalysisOptions
 from servers import wait_until
 from study.scripted import (
     MARKUP,

@@ -8,11 +8,11 @@ from itertools import combinations
 import httpx
 import numpy as np
 import pytest
-from lfbench.api.analyses import AnalysisOptions
 
 from command import csv_rows, lfbench_command
 from deployment import Deployment
 from lfbench import InputError
+from lfbench.api.analyses import AnalysisOptions
 from lfbench.api.client import RefusedError
 from lfbench.api.studies import RunStudyRequest, StudyDesign
 from lfbench.api.study_client import StudyClient

@@ -7,13 +7,14 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lfbench.errors import InputError, about, invalid
+from lfbench.errors import InputError, invalid
 from lfbench_cli.parameters import AsJson
-from lfbench_cli.printing import print_json, print_table, with_progress
+from lfbench_cli.printing import print_json, print_table
+from lfbench_cli.remote.analyses import Out, download_analysis
 from lfbench_cli.remote.connection import DEFAULT_URL, Url, connect, print_list
 
 if TYPE_CHECKING:
-    from lfbench.api.studies import Share, Study, StudyDesign
+    from lfbench.api.studies import Share, Study
     from lfbench.api.study_client import StudyClient
 
 studies = typer.Typer(name="studies", help="Run subjective tests in observers' browsers.", no_args_is_help=True)
@@ -40,6 +41,7 @@ def create_study(
 
     from lfbench.api.studies import StudyDesign, StudyRequest
     from lfbench.jobs.yaml_file import read_yaml
+    from lfbench_cli.remote.run_upload import study_from_run
 
     given = {"name": name, "method": method, "fps": fps, "views": views, "crop": crop, "max_pairs": max_pairs}
     written = dict(read_yaml(design, StudyDesign)) if design else {}
@@ -51,7 +53,7 @@ def create_study(
         if re.fullmatch("[0-9a-f]{32}", source) and not Path(source).is_dir():
             study = client.create_study(StudyRequest(submission=source, design=chosen), dry_run=dry_run)
         else:
-            study = _from_run(client, chosen, Path(source), store or Path(source, "store"), dry_run)
+            study = study_from_run(client, chosen, Path(source), store or Path(source, "store"), dry_run)
     if as_json:
         typer.echo(study.model_dump_json(indent=2))
         return
@@ -123,6 +125,28 @@ def export_votes(
         client.download_votes(study_id, out)
 
 
+@studies.command("close")
+def close_study(
+    study_id: Id,
+    out: Out,
+    options: Annotated[Path | None, typer.Option(help="A YAML file with the keys scale and evaluation.")] = None,
+    url: Url = DEFAULT_URL,
+    as_json: AsJson = False,
+) -> None:
+    """Stop the voting, and save the votes, their scale and the metric evaluation."""
+    from lfbench.api.analyses import AnalysisOptions
+    from lfbench.jobs.yaml_file import read_yaml
+
+    chosen = read_yaml(options, AnalysisOptions) if options else AnalysisOptions()
+    out.mkdir(parents=True, exist_ok=True)
+    with _connect(url) as client:
+        study = client.close_study(study_id, chosen)
+        client.download_votes(study_id, out / "votes.csv")
+    if study.analysis is None:
+        raise InputError("the study was opened again meanwhile; close it once more")
+    download_analysis(study.analysis, out, url, as_json)
+
+
 @studies.command("reopen")
 def reopen_study(study_id: Id, url: Url = DEFAULT_URL) -> None:
     """Let a closed study take votes again."""
@@ -142,30 +166,6 @@ def _connect(url: str) -> "StudyClient":
 
     with connect(url):  # It checks that there is a key.
         return StudyClient(url, os.environ["LFBENCH_API_KEY"])
-
-
-def _from_run(client: "StudyClient", design: "StudyDesign", folder: Path, store: Path, dry_run: bool) -> "Study":
-    """The gateway checks the design first, and then asks for just the fields that it lacks."""
-    from pydantic import ValidationError
-
-    from lfbench.api.studies import RunStudyRequest
-    from lfbench.report.results import Results
-
-    if not (file := folder / "results.json").is_file():
-        raise InputError(f"{folder}: neither a submission's id nor a folder with results.json; name a run's --out")
-    try:
-        results = Results.model_validate_json(file.read_bytes())
-    except ValidationError as error:
-        raise InputError(f"{file}: not the results of this version of lfbench; run again ({invalid(error)})") from error
-    study = client.create_study(RunStudyRequest(results=results, design=design), dry_run=dry_run)
-    named = {row.digest for row in results.scenes} | {row.digest for row in results.stimuli}
-    fields = [store / "fields" / digest for digest in study.missing if digest in named]
-    if absent := [field for field in fields if not field.is_file()]:
-        raise InputError(f"{store}: lacks {len(absent)} of the run's fields; give --store the folder that the run used")
-    for field in with_progress(fields, len(fields), "Uploading"):
-        with about(field):
-            study = client.upload_field(study.id, field.name, field)
-    return study
 
 
 def _outline(study: "Study") -> str:

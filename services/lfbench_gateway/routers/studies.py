@@ -98,16 +98,6 @@ def get_study_votes(study_id: StudyId, lab: TheLab, _: Staff) -> Response:
     return Response(content, headers={"Content-Disposition": 'attachment; filename="votes.csv"'}, media_type="text/csv")
 
 
-@router.post("/studies/{study_id}/reopen")
-def reopen_study(study_id: StudyId, lab: TheLab, _: Staff) -> Study:
-    """Its links work again, from where each observer was."""
-    with lab.database.writing() as session:
-        row = found(session, study_id)
-        if row.state == "closed":
-            row.state, row.analysis = "open", None
-    return described(row)
-
-
 @router.delete("/studies/{study_id}", status_code=204)
 def delete_study(study_id: StudyId, lab: TheLab, staff: Staff) -> None:
     """Its links and votes go with it."""

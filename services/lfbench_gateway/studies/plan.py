@@ -77,6 +77,8 @@ def plan_study(design: StudyDesign, results: Results) -> tuple[StudyPlan, Result
         elif design.scenes or name == design.training_scene:
             raise InputError(f"design.scenes: {name} has no finished stimulus among those chosen; choose others")
     notes = [f"{unfinished} stimuli failed or are not finished, and are left out."] if unfinished else []
+    if any(scene.geometry.shape != known[name].geometry.shape for name, scene in scenes.items()):
+        notes.append("Observers see a part of each field, while its metrics are of the whole.")
     seeded = design if design.seed is not None else design.model_copy(update={"seed": secrets.randbelow(2**53)})
     part = {"scenes": [known[name] for name in scenes], "stimuli": shown, "bd": [], "bd_averages": []}
     plan = StudyPlan(design=seeded, scenes=scenes, outline=_outline(design, scenes, notes))

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from pydantic import TypeAdapter
 
+from lfbench.api.analyses import AnalysisOptions
 from lfbench.api.client import Client
 from lfbench.api.common import Page
 from lfbench.api.studies import Link, LinksRequest, ObserverProgress, RunStudyRequest, Study, StudyRequest
@@ -43,6 +44,10 @@ class StudyClient(Client):
 
     def download_votes(self, study: str, destination: Path) -> None:
         self._download(destination, "studies", study, "votes.csv")
+
+    def close_study(self, study: str, options: AnalysisOptions) -> Study:
+        """`watch_analysis` follows the `analysis` that comes back."""
+        return self._ask(Study, "POST", "studies", study, "close", json=options.model_dump(mode="json"))
 
     def reopen_study(self, study: str) -> Study:
         return self._ask(Study, "POST", "studies", study, "reopen")

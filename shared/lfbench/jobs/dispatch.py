@@ -17,7 +17,9 @@ KIND_SERVICES: dict[Kind, str] = {
     "encode": "encoder",
     "decode": "encoder",
     "interpolate": "interpolator",
+    "reconstruct": "reconstructor",
     "score": "scorer",
+    "analyse": "scaler",
 }
 KIND_QUEUES: dict[str, str] = {kind: SERVICE_QUEUES[service] for kind, service in KIND_SERVICES.items()}
 SERVICE_HANDLERS: dict[Kind, str] = {

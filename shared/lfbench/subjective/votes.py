@@ -3,8 +3,14 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
+from unicodedata import normalize
 
 SIMULATED_COLUMN, SIMULATED = "votes", "simulated"
+
+
+def name_key(name: str) -> str:
+    """What the ways of typing one name share."""
+    return " ".join(normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 class Rating(NamedTuple):
@@ -42,6 +48,10 @@ class Votes:
     @property
     def observers(self) -> list[str]:
         return sorted({vote.observer for vote in self.ratings} | {vote.observer for vote in self.pairs})
+
+    @property
+    def stimuli(self) -> set[str]:
+        return {vote.stimulus for vote in self.ratings} | {name for vote in self.pairs for name in (vote.a, vote.b)}
 
     def of(self, observers: Collection[str]) -> "Votes":
         kept = set(observers)

@@ -33,6 +33,8 @@ export async function study(id) {
   const found = await ask(path);
   const issued = issuedLinks();
   const observers = await live(() => all(`${path}/observers`), (items) => progress(path, items, issued));
+  const unlessDeleted = (error) => (error.status === 404 ? null : Promise.reject(error));
+  const analysed = found.analysis && (await outcome(found.analysis).catch(unlessDeleted));
   const change = (verb) => async () => {
     await post(`${path}/${verb}`, {});
     dispatchEvent(new Event("hashchange"));
@@ -43,7 +45,7 @@ export async function study(id) {
     found.state === "uploading" && quiet(`${found.missing.length} fields are missing. The same command resumes the upload.`),
     row(
       found.state === "open" && button("Close and analyse", change("close"), { className: "main" }),
-      found.state === "closed" && !found.analysis && button("Analyse", change("close"), { className: "main" }),
+      found.state === "closed" && button(analysed ? "Analyse again" : "Analyse", change("close")),
       found.state === "closed" && button("Open again", change("reopen")),
       button("Export the votes", () => download(`${path}/votes.csv`, "votes.csv")),
       link(`#${path}/viewer`, "View the light fields", "button"),
@@ -52,7 +54,7 @@ export async function study(id) {
     observers,
     found.state === "open" && linkForm(path, issued, observers),
     issued,
-    found.analysis && (await outcome(found.analysis)),
+    analysed,
   ];
 }
 
