@@ -29,7 +29,7 @@ def upcoming(trials: Sequence[TrialRow]) -> list[TrialRow]:
 
 def begin(session: Session, observer: ObserverRow, plan: StudyPlan) -> list[TrialRow]:
     """The observer's trials, of which the first stage is drawn on their first visit."""
-    if trials := trials_of(session, observer):
+    if (trials := trials_of(session, observer)) or observer.study.state != "open":
         return trials
     design, judged, rng = plan.design, tested(plan.design, plan.scenes), _random(observer, plan, stage=1)
     if design.method != "pairs":

@@ -54,14 +54,22 @@ export async function newStudy(id) {
     categories.hidden = inputs.method.value !== "hybrid";
     cap.hidden = !["hybrid", "pairs"].includes(inputs.method.value);
     const asked = (latest = post("studies?dry_run=true", request()));
-    const [textContent, className] = await asked.then((draft) => [outlineOf(draft), ""], (error) => [error.message, "failed"]);
-    if (asked === latest) Object.assign(outline, { textContent, className });
+    const shown = await asked.then(
+      (draft) => ({ textContent: outlineOf(draft), className: "" }),
+      (error) => ({ textContent: error.message, className: "failed" }),
+    );
+    if (asked === latest) Object.assign(outline, shown);
   }
 
   const made = form(
     async () => (location.hash = `studies/${(await post("studies", request())).id}`),
     row(field("Name", inputs.name), field("Method", inputs.method), field("Pictures", sequential)),
-    row(field("Sweep", inputs.scan), field("Views a second", inputs.fps), field("Central views", inputs.views), field("Crop", inputs.crop)),
+    row(
+      field("Sweep", inputs.scan),
+      field("Views a second", inputs.fps),
+      field("Central views", inputs.views),
+      field("Crop", inputs.crop),
+    ),
     scenes.map(([, group]) => group),
     categories,
     cap,

@@ -15,8 +15,8 @@ export function outcome(id) {
   const path = `analyses/${id}`;
   async function load() {
     const analysis = await ask(path);
-    const document = (name) => analysis.files.includes(name) && ask(`${path}/files/${name}`);
-    return { ...analysis, scale: await document("scale/scale.json"), metrics: await document("evaluation/evaluation.json") };
+    const read = (name) => analysis.files.includes(name) && ask(`${path}/files/${name}`);
+    return { ...analysis, scale: await read("scale/scale.json"), metrics: await read("evaluation/evaluation.json") };
   }
   function render({ state, cause, waiting_for, files, scale, metrics }) {
     const save = (name) => button(DOWNLOADS[name], () => download(`${path}/files/${name}`, name.replace("/", "-")));

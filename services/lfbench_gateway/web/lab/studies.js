@@ -73,7 +73,8 @@ function progress(path, observers, issued) {
     "Repeats agreed#": (item) => share(item.repeats_agreed),
     "Frames missed#": ({ frames_missed: { count, of } }) => of > 0 && `${((100 * count) / of).toFixed(1)} %`,
     "Last vote": (item) => moment(item.last_vote_at),
-    Link: (item) => button("Replace", replace(item), { className: "plain", ariaLabel: `Replace the link of ${item.observer}` }),
+    Link: (item) =>
+      button("Replace", replace(item), { className: "plain", ariaLabel: `Replace the link of ${item.observer}` }),
   };
   return table(columns, observers, "None yet.");
 }
@@ -91,7 +92,8 @@ function linkForm(path, issued, observers) {
 function issuedLinks() {
   const lines = new Map();
   const text = element("textarea", { id: "links", readOnly: true });
-  const part = element("div", { hidden: true }, field("Copy these now, as they are shown only once. Each is for one person.", text));
+  const advice = "Copy these now, as they are shown only once. Each is for one person.";
+  const part = element("div", { hidden: true }, field(advice, text));
   part.add = (links) => {
     for (const { observer, path } of links) lines.set(observer, `${observer}\t${new URL(path, location.href)}`);
     Object.assign(text, { value: [...lines.values()].join("\n"), rows: Math.min(lines.size + 1, 12) });

@@ -67,12 +67,18 @@ export async function submission(id) {
       jobs.length > JOBS_SHOWN && quiet(`lfbench status ${id} --jobs lists all ${jobs.length}.`),
     ];
   };
-  const loadJobs = async () => ({ state: (await ask(path)).state, jobs: await all(`${path}/jobs`) });
+  // There may be thousands of jobs, so they are listed again only when the status has changed.
+  let known = {};
+  async function loadJobs() {
+    const status = await ask(path);
+    if (JSON.stringify(status) !== JSON.stringify(known.status)) known = { status, jobs: await all(`${path}/jobs`) };
+    return known;
+  }
   return [
     title(nameOf(await ask(path))),
     await live(() => ask(path), progress),
     log,
     heading("Jobs"),
-    await live(loadJobs, listing, ({ state }) => state === "finished"),
+    await live(loadJobs, listing),
   ];
 }

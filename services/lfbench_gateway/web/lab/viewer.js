@@ -6,6 +6,7 @@ import { ask, report, send } from "./gateway.js";
 import { button, field, fixed, link, options, quiet, row, title } from "./parts.js";
 
 const CACHE_BYTES = 2 ** 28;
+const HELP = "Move the mouse over the picture, or use the arrow keys. A click or the space bar flips.";
 const STEPS = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 /** Fetches views, and keeps those most recently used. */
@@ -85,8 +86,10 @@ export async function viewer(path) {
     update();
   }
 
-  canvas.onpointermove = ({ offsetX, offsetY }) =>
-    moveTo((offsetY / canvas.clientHeight) * scene.geometry.rows, (offsetX / canvas.clientWidth) * scene.geometry.columns);
+  canvas.onpointermove = ({ offsetX, offsetY }) => {
+    const { rows, columns } = scene.geometry;
+    moveTo((rows * offsetY) / canvas.clientHeight, (columns * offsetX) / canvas.clientWidth);
+  };
   canvas.onclick = flip;
   canvas.onkeydown = (event) => {
     if (event.key === " ") flip();
@@ -97,7 +100,7 @@ export async function viewer(path) {
   chooseScene();
   return [
     title("Viewer"),
-    quiet("Move the mouse over the picture, or use the arrow keys. A click or the space bar flips. ", link(`#${path}`, "Back")),
+    quiet(HELP, " ", link(`#${path}`, "Back")),
     row(field("Scene", sceneMenu), field("Stimulus", stimulusMenu), field("Zoom", zoomMenu), button("Flip", flip)),
     caption,
     element("div", { className: "surround" }, canvas),
