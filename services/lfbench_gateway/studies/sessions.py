@@ -65,8 +65,7 @@ def sitting(observer: ObserverRow, plan: StudyPlan, trials: Sequence[TrialRow]) 
     return Sitting(
         state="finished" if trials and not waiting else "open" if is_open else "closed",
         trials=[_blind(trial, plan, trials) for trial in waiting if is_open],
-        two_stages=plan.design.method == "hybrid",
-        **plan.design.model_dump(include={"fps", "sequential", "break_minutes"}),
+        **plan.design.model_dump(include={"method", "fps", "sequential", "break_minutes"}),
         **plan.outline.model_dump(include={"minutes", "width", "height", "trial_bytes"}),
     )
 

@@ -5,6 +5,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, Field
 
 from lfbench.api.common import Request
+from lfbench.api.studies import Method
 from lfbench.subjective.session_plan import Task
 
 GAP = 16
@@ -30,7 +31,7 @@ class Sitting(BaseModel):
 
     state: Literal["open", "finished", "closed"]
     trials: list[BlindTrial] = Field(description="The one to vote on and, if it is known, the next.")
-    two_stages: bool
+    method: Method
     minutes: float
     fps: float
     sequential: bool

@@ -26,7 +26,7 @@ function card(title, content, action) {
   });
 }
 
-function task({ sequential }, trial) {
+function task({ method, sequential }, trial) {
   const placed = sequential ? "one after the other" : "side by side";
   if (trial.task === "pair") {
     return list(
@@ -35,9 +35,10 @@ function task({ sequential }, trial) {
       "You can answer after one whole sweep: click, or press ← for A and → for B.",
     );
   }
+  const asked = method === "dsis" ? "how you find any damage in the test picture" : "how the test picture compares";
   return list(
     `You will see two versions of a scene, ${placed}, from a moving viewpoint. The reference is the original.`,
-    `Say how the test picture compares with it: ${trial.choices.join("; ").toLowerCase()}.`,
+    `Say ${asked}: ${trial.choices.join("; ").toLowerCase()}.`,
     "Look at sharpness, colour, edges, and how smoothly things move.",
     `You can answer after one whole sweep: click, or press a key from 1 to ${trial.choices.length}.`,
   );
@@ -48,7 +49,7 @@ export function welcome(sitting) {
   const isNew = trial.number === 1;
   const length = `It takes about ${Math.max(2, Math.round(sitting.minutes))} minutes`;
   const opening = isNew
-    ? `Thank you for taking part. ${length}${sitting.two_stages ? ", in two parts" : ""}. There are no wrong answers.`
+    ? `Thank you for taking part. ${length}${sitting.method === "hybrid" ? ", in two parts" : ""}. There are no wrong answers.`
     : "Your answers so far are saved, and you will go on from where you were.";
   const closing = "No personal data is collected: only your answers, their timing, and your screen's size and settings.";
   const content = [paragraph(opening), task(sitting, trial), paragraph(closing)];

@@ -4,9 +4,13 @@ import { $, element } from "../dom.js";
 import { play } from "./player.js";
 import { describeDisplay, Stage } from "./stage.js";
 
-const QUESTIONS = { rating: "Compared with the reference, how is the test picture?", pair: "Which looks better?" };
 const KEYS = { rating: ["1", "2", "3", "4", "5"], pair: ["←", "→"] };
 const ARROWS = ["ArrowLeft", "ArrowRight"];
+
+function question({ method }, { task }) {
+  if (task === "pair") return "Which looks better?";
+  return `Compared with the reference, how is ${method === "dsis" ? "the damage in " : ""}the test picture?`;
+}
 
 /** Resolves to the vote. `loading` resolves to the trial's frames. */
 export async function runTrial(sitting, trial, loading) {
@@ -17,7 +21,7 @@ export async function runTrial(sitting, trial, loading) {
   const say = (text) => $("#question").textContent === text || ($("#question").textContent = text);
   const setOpen = (open) => {
     for (const button of buttons) if (button.disabled === open) button.disabled = !open;
-    say(open ? QUESTIONS[trial.task] : "Watch the whole sweep.");
+    say(open ? question(sitting, trial) : "Watch the whole sweep.");
   };
   $("#choices").replaceChildren(...buttons);
   $("#progress").textContent = `${trial.training ? "Practice " : ""}${trial.position} of ${trial.of}`;
