@@ -41,7 +41,12 @@ def bd(
         metrics_optional=scores is not None,
     )
     typer.echo(_columns_used(found.roles, found.ignored), err=True)
-    rows = bd_rows(found.points, anchor, found.metrics, {name: spec.higher_is_better for name, spec in METRICS.items()})
+    rows = bd_rows(
+        found.points,
+        anchor,
+        found.metrics,
+        {name: METRICS[name].higher_is_better for name in (*METRICS, *found.metrics) if name in METRICS},
+    )
     simulated = list(found.metrics) if is_simulated(found.table) else []
     if scores:
         deltas = score_deltas(table, found, anchor, scores, score_column)

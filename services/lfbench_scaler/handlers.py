@@ -6,15 +6,14 @@ from contextlib import chdir
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from lfbench.report.evaluation_outputs import evaluation_files
-from lfbench.report.scale_outputs import scale_files
-
 from lfbench import __version__
 from lfbench.errors import InputError
 from lfbench.jobs.execution import Handlers
 from lfbench.jobs.messages import AnalysisJob, TableRole
 from lfbench.jobs.records import NOT_EVALUATED, Outcome, analysis_name, table_name
 from lfbench.jobs.store import Store
+from lfbench.report.evaluation_outputs import evaluation_files
+from lfbench.report.scale_outputs import scale_files
 
 Tables = dict[TableRole, list[Path]]
 

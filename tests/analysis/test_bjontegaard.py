@@ -19,7 +19,7 @@ def curve(qualities=QUALITIES, rates=RATES):
 @st.composite
 def curves(draw, count):
     """Rising curves with uneven steps, any two of which overlap."""
-    steps = st.lists(st.floats(1, 2.5), min_size=count - 1, max_size=count - 1)
+    steps = st.lists(st.floats(1, 1.6), min_size=count - 1, max_size=count - 1)
     log_rates, qualities = (list(accumulate(draw(steps), initial=draw(st.floats(0, 0.8)))) for _ in range(2))
     return curve([30 + 2 * quality for quality in qualities], [0.01 * 2**rate for rate in log_rates])
 

@@ -32,9 +32,16 @@ def test_every_reading_option_has_a_flag():
 
 
 def test_the_demo_runs_the_main_job(tmp_path):
-    lfbench_command("demo", cwd=tmp_path)
-    assert {row["family"] for row in csv_rows(tmp_path / "demo-out/results.csv")} == {"coding", "interpolation"}
-    assert all(row["bd_rate"] for row in csv_rows(tmp_path / "demo-out/bd.csv"))
+    done = lfbench_command("demo", "--simulate-study", cwd=tmp_path)
+    out = tmp_path / "demo-out"
+    assert {row["family"] for row in csv_rows(out / "results.csv")} == {"coding", "interpolation", "3dgs"}
+    assert all(row["bd_rate"] for row in csv_rows(out / "bd.csv"))
+    assert "prove nothing" in done.stderr
+    for path in (out / "simulated-study").glob("*/*"):
+        assert "simulated" in path.read_text()
+    rows = csv_rows(out / "simulated-study/evaluation/evaluation.csv")
+    assert {row["subset"] for row in rows} == {"all", "coding", "interpolation", "3dgs"}
+    assert all(float(row["srcc"]) > 0.8 for row in rows if (row["metric"], row["subset"]) == ("psnr-y", "all"))
 
 
 def test_info_says_what_it_concluded(folder):

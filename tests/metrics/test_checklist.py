@@ -47,7 +47,9 @@ def test_identity_is_finite_and_best_and_more_distortion_is_worse(sized, metric)
     values = [value(sized, noisy(sized, strength), metric) for strength in (0, 2, 8, 32)]
     assert np.isfinite(values).all()
     assert (np.diff(values) * (1 if METRICS[metric].higher_is_better else -1) < 0).all()
-    if METRICS[metric].scale != "decibel":
+    if metric.startswith("vmaf"):
+        assert values[0] > 90  # By design, its model gives identical views less than 100 unless they move fast
+    elif METRICS[metric].scale != "decibel":
         assert values[0] == {"similarity": 1, "distance": 0, "jod": 10}[METRICS[metric].scale]
 
 

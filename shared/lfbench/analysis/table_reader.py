@@ -29,14 +29,14 @@ class _Record(NamedTuple):
     cells: list[str]
 
 
-def read_table(path: Path, landmarks: Collection[str], *, has_header: bool = True) -> Table:
+def read_table(path: Path, landmarks: Collection[str], *, has_header: bool = True, max_bytes: int = MAX_BYTES) -> Table:
     """Read the CSV or xlsx file at `path`.
 
     `landmarks` are names of columns that the caller hopes for. The header is the row that has most of them, which tells
     it from titles above it and settles the separator or the sheet. Without a header, columns are named 1, 2, 3 and on.
     """
     with about(path):
-        data, keys = _bytes(path), {column_key(name) for name in landmarks}
+        data, keys = _bytes(path, max_bytes), {column_key(name) for name in landmarks}
         header, *rows = _sheet_records(data, keys) if data.startswith(_ZIP) else _csv_records(_text(data), keys)
         if not has_header:
             rows.insert(0, header)
@@ -58,14 +58,14 @@ def as_seen(text: str) -> str:
     return unicodedata.normalize("NFC", _ODD_SPACES.sub(" ", _INVISIBLE.sub("", text)))
 
 
-def _bytes(path: Path) -> bytes:
+def _bytes(path: Path, limit: int) -> bytes:
     try:
         with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
+            data = file.read(limit + 1)
     except OSError as error:
         raise InputError(f"cannot be read ({error.strerror}); give the path of a CSV or xlsx file") from error
-    if len(data) > MAX_BYTES:
-        raise InputError(f"larger than the limit of {MAX_BYTES // 2**20} MiB for a table; split it")
+    if len(data) > limit:
+        raise InputError(f"larger than the limit of {limit // 2**20} MiB for a table; split it")
     return data
 
 

@@ -73,6 +73,7 @@ class StoredScore(Frozen):
     reason: str | None
     whole_field: float | None = None
     """The value of a metric that has none by view."""
+    versions: dict[str, str]
 
 
 class Pictures(Frozen):

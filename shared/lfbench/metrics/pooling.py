@@ -58,7 +58,7 @@ def _minkowski(values: NDArray[np.float64], power: float, metric: MetricSpec) ->
     if metric.scale == "decibel":
         return -10 * np.log10(_power_mean(10 ** (-values / 10), power))
     if metric.scale == "similarity":
-        return 1 - _power_mean(np.maximum(1 - values, 0), power)
+        return metric.best - _power_mean(np.maximum(metric.best - values, 0), power)
     return _power_mean(np.maximum(values, 0), power)
 
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from lfbench.analysis.bd_table import RatePoint, bd_averages, bd_rows, marked
 from lfbench.codecs.external.manifest import Form
 from lfbench.jobs.plan import Batch, Plan
-from lfbench.jobs.records import Failure, Pictures, StoredField, pictures_name
+from lfbench.jobs.records import Failure, Pictures, Record, StoredField, StoredScore, pictures_name
 from lfbench.jobs.store import Store, load
 from lfbench.jobs.survey import Standing, survey
 from lfbench.metrics.pooling import Pooling
@@ -89,7 +89,8 @@ def _images(batch: Batch, distorted: StoredField | None, store: Store) -> dict[s
 def _versions(standings: list[Standing]) -> dict[str, list[str]]:
     versions = defaultdict(set)
     for standing in standings:
-        for record in standing.records.values():
-            for name, version in record.versions.items():
+        made: list[Record | StoredScore] = [*standing.records.values(), *standing.scores.values()]
+        for result in made:
+            for name, version in result.versions.items():
                 versions[name].add(version)
     return {name: sorted(found) for name, found in versions.items()}
