@@ -10,7 +10,9 @@ import typer
 
 from lfbench.errors import unknown
 
-Source = Annotated[Path, typer.Argument(metavar="LF", help="A light field: a folder, zip, .mat, .npy, mosaic or .yuv.")]
+Source = Annotated[
+    Path, typer.Argument(metavar="LF", help="A light field: a folder, zip, .mat, .npy, mosaic, .yuv or .jpl.")
+]
 Destination = Annotated[Path, typer.Argument(metavar="OUT", help="A folder, or a .npy file.")]
 OutputLayout = Annotated[str | None, typer.Option("--to", help="The layout to write: ppm (JPEG Pleno), png or npy.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace a light field that is already in OUT.")]
@@ -27,7 +29,7 @@ READ_OPTIONS = {
     "order": ("NAME", "row-first or column-first; for counted views also a scan order."),
     "size": ("WxH", "The size of a raw YUV frame."),
     "pixel_format": ("NAME", "Of raw YUV, such as yuv444p10le or yuv420p."),
-    "colour": ("NAME", "Of YUV or PGX: bt709-limited, bt709-full, bt601-limited or bt601-full."),
+    "colour": ("NAME", "Of YUV, PGX or .jpl: bt709-limited, bt709-full, bt601-limited or bt601-full."),
     "bit_depth": ("N", "The true depth of samples in a 16-bit container."),
     "pattern": ("GLOB", "Which files of a folder are the views."),
     "confidence": ("SOURCE", "none, alpha, or the path of a .npy or a folder of grey views."),
@@ -57,11 +59,16 @@ def with_read_options(command: Callable[..., None]) -> Callable[..., None]:
     return gathering
 
 
-def key_values(pairs: list[str] | None, option: str) -> dict[str, str]:
-    """The reading options that are given by repeating `option` with KEY=VALUE."""
+def pairs_of(pairs: list[str] | None, option: str) -> dict[str, str]:
+    """What is given by repeating `option` with KEY=VALUE."""
     if any("=" not in pair for pair in pairs or ()):
         raise typer.BadParameter("expected KEY=VALUE", param_hint=option)
-    given = {key.replace("-", "_"): value for key, _, value in (pair.partition("=") for pair in pairs or ())}
+    return {key.replace("-", "_"): value for key, _, value in (pair.partition("=") for pair in pairs or ())}
+
+
+def key_values(pairs: list[str] | None, option: str) -> dict[str, str]:
+    """The reading options that are given in that way."""
+    given = pairs_of(pairs, option)
     if strays := [key for key in given if key not in READ_OPTIONS]:
         raise unknown(f"key of {option}", strays[0], READ_OPTIONS)
     return given

@@ -8,7 +8,9 @@ import typer
 
 from lfbench.errors import InputError, about
 from lfbench.jobs.benchmark import Benchmark
+from lfbench.jobs.conditions import Condition
 from lfbench.jobs.dispatch import SERVICE_HANDLERS
+from lfbench.jobs.external_codecs import externals_packaged
 from lfbench.jobs.messages import Kind
 from lfbench.jobs.packages import Package, put_package
 from lfbench.jobs.plan import PlannedScene, check_steps, make_plan
@@ -32,12 +34,10 @@ def run_benchmark(file: Path, out: Path, store_folder: Path, *, sandboxed: bool 
         imports = dict(_checked_scenes(benchmark, file.parent, store))
     out.mkdir(parents=True, exist_ok=True)
     with store.held():
-        with about(file):
-            packages = _packages(benchmark, file.parent, store)
+        with about(file), externals_packaged(benchmark.conditions, file.parent) as conditions:
+            packages = _packages(conditions, file.parent, store)
             scenes = [_imported(name, scene, benchmark) for name, scene in imports.items()]
-            plan = make_plan(
-                scenes, benchmark.conditions, benchmark.anchor, benchmark.metrics, benchmark.pooling, packages
-            )
+            plan = make_plan(scenes, conditions, benchmark.anchor, benchmark.metrics, benchmark.pooling, packages)
         if not sandboxed and any(package.code for package in packages.values()):
             typer.echo("Packages run with your rights; --sandbox confines them.", err=True)
         scheduler = Scheduler(plan, store, RunProgress(), _handlers(sandboxed))
@@ -52,9 +52,9 @@ def _handlers(sandboxed: bool) -> dict[Kind, str]:
     return SERVICE_HANDLERS if sandboxed else {**SERVICE_HANDLERS, "encode": unconfined, "decode": unconfined}
 
 
-def _packages(benchmark: Benchmark, folder: Path, store: FolderStore) -> dict[str, Package]:
+def _packages(conditions: dict[str, Condition], folder: Path, store: FolderStore) -> dict[str, Package]:
     packages = {}
-    for name, condition in benchmark.conditions.items():
+    for name, condition in conditions.items():
         if condition.package and condition.package not in packages:
             with about(f"conditions.{name}: {condition.package}"):
                 packages[condition.package] = put_package(store, relative_to_file(folder, condition.package))

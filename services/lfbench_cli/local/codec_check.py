@@ -6,7 +6,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Literal, NamedTuple
 
-from lfbench.codecs.external.manifest import QUALITY, Form
+from lfbench.codecs.external.manifest import Form
 from lfbench.codecs.recipe import MAX_BPP
 from lfbench.errors import InputError, about, unknown
 from lfbench.jobs.conditions import Condition
@@ -89,7 +89,9 @@ def _check_encoder(bench: _Bench) -> Iterator[Check]:
         rates.append(row.bpp)
     fine, coarse = rates
     if fine <= coarse:
-        detail = f"the rate must fall from finest to coarsest; swap them, or check that the encoder heeds {{{QUALITY}}}"
+        detail = (
+            f"the rate must fall from finest to coarsest; swap them, or check that the encoder heeds {{{knob.name}}}"
+        )
         yield Check("failed", "direction", detail)
         return
     yield from map(_verdict, bench.run(scene, bpp=min(float(f"{(fine * coarse) ** 0.5:.3g}"), MAX_BPP)))

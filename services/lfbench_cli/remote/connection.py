@@ -33,16 +33,18 @@ def with_packages_uploaded(
     client: "Client", conditions: Mapping[str, "Condition"], folder: Path
 ) -> dict[str, "Condition"]:
     """In a file a package is a path from `folder`, or the digest of one that is already uploaded."""
+    from lfbench.jobs.external_codecs import externals_packaged
     from lfbench.jobs.yaml_file import relative_to_file
 
     digests: dict[str, str] = {}
-    for name, condition in conditions.items():
-        if (given := condition.package) and given not in digests and not re.fullmatch("[0-9a-f]{64}", given):
-            with about(f"{name}: {given}"):
-                digests[given] = client.upload_package(relative_to_file(folder, given)).digest
+    with externals_packaged(conditions, folder) as packaged:
+        for name, condition in packaged.items():
+            if (given := condition.package) and given not in digests and not re.fullmatch("[0-9a-f]{64}", given):
+                with about(f"{name}: {given}"):
+                    digests[given] = client.upload_package(relative_to_file(folder, given)).digest
     return {
         name: condition.model_copy(update={"package": digests.get(condition.package or "", condition.package)})
-        for name, condition in conditions.items()
+        for name, condition in packaged.items()
     }
 
 

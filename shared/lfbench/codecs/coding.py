@@ -7,9 +7,9 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from lfbench.atomic import move_into_place
-from lfbench.codecs.contract import Codec
+from lfbench.codecs.contract import Codec, Forecasting
 from lfbench.codecs.encoding import Encoding, file_sha256
-from lfbench.codecs.rate_search import search
+from lfbench.codecs.rate_search import nearest, search
 from lfbench.codecs.recipe import TARGET, Recipe
 from lfbench.codecs.usage import Usage, measured
 from lfbench.errors import InputError
@@ -37,8 +37,8 @@ def encode(field: Views, recipe: Recipe, bitstream: Path, codec: Codec | None = 
 
         if recipe.control == TARGET:
             target = recipe.value * _bytes_per_bpp(field.geometry)
-            sizes = search(encoded_size, target, control)
-            value = min(sizes, key=lambda tried: abs(sizes[tried] - target))
+            forecast = codec.forecast(field, knob.name) if isinstance(codec, Forecasting) else None
+            value = nearest(search(encoded_size, target, control, forecast), target)
         else:
             encoded_size(value := recipe.value)
         move_into_place(Path(folder, str(value)), bitstream)
@@ -68,17 +68,20 @@ def accept(bitstream: Path, recipe: Recipe, coded: Geometry) -> Encoding:
 
 
 def decode(bitstream: Path, recipe: Recipe, coded: Geometry, sha256: str) -> tuple[Geometry, Iterator[PlacedView]]:
-    """The views of a field that had the geometry `coded`, with their own geometry.
-
-    They have 10 bits, or more if the source had: rounding to 8 again would cost 0.15 dB at 48 dB.
-    """
+    """The views of a field that had the geometry `coded`, with their own geometry."""
     if file_sha256(bitstream) != sha256:
         raise InputError(f"{bitstream}: truncated or altered since it was encoded; delete it and encode again")
-    geometry = replace(coded, bit_depth=max(coded.bit_depth, PLANE_DEPTH))
+    geometry = decoded_geometry(coded)
     return geometry, _codec(recipe).decode(bitstream, geometry)
 
 
+def decoded_geometry(coded: Geometry) -> Geometry:
+    """Views come back with 10 bits, or more if the source had: rounding to 8 again would cost 0.15 dB at 48 dB."""
+    return replace(coded, bit_depth=max(coded.bit_depth, PLANE_DEPTH))
+
+
 def _codec(recipe: Recipe) -> Codec:
+    recipe.spec.require_internal()
     codec: Codec = recipe.spec.load()(recipe.spec.settings.model_validate(recipe.settings))
     return codec
 

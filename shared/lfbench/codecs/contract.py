@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from lfbench.codecs.usage import Usage
 from lfbench.lightfield.geometry import Geometry
@@ -20,3 +20,20 @@ class Codec(Protocol):
 
     def describe(self, knob: str, value: float) -> str:
         """The exact encoder settings, for results to quote."""
+
+
+class Forecast(Protocol):
+    """The size of one field's bitstream at a value of the knob, short of encoding it."""
+
+    def modelled(self, value: float) -> float:
+        """At next to no cost. It may be off by a factor, as long as that changes slowly."""
+
+    def sampled(self, value: float) -> float:
+        """More truly, at a small part of an encode's cost."""
+
+
+@runtime_checkable
+class Forecasting(Protocol):
+    """What a codec may add, so that the rate search needs fewer encodes."""
+
+    def forecast(self, field: Views, knob: str) -> Forecast: ...

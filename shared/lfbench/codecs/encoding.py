@@ -1,7 +1,10 @@
 """What is known of a bitstream once it is written."""
 
 import hashlib
+import zipfile
+from io import BufferedIOBase
 from pathlib import Path
+from typing import cast
 
 from pydantic import BaseModel, ConfigDict
 
@@ -29,6 +32,6 @@ class Encoding(BaseModel):
     """The exact settings."""
 
 
-def file_sha256(path: Path) -> str:
+def file_sha256(path: Path | zipfile.Path) -> str:
     with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.file_digest(cast(BufferedIOBase, file), "sha256").hexdigest()

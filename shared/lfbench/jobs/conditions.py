@@ -1,7 +1,7 @@
 """Conditions: how a scene is coded, at which rates, and how a sparse grid is filled."""
 
 from collections.abc import Callable
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Self, get_args
 
 from pydantic import (
     AfterValidator,
@@ -16,7 +16,7 @@ from pydantic import (
     model_validator,
 )
 
-from lfbench.codecs.external.manifest import QUALITY
+from lfbench.codecs.external.manifest import KnobName
 from lfbench.codecs.external.packaged import Packaged
 from lfbench.codecs.recipe import MAX_BPP, TARGET, Recipe, check_target
 from lfbench.codecs.registry import CODECS
@@ -78,9 +78,10 @@ class Condition(BaseModel):
             _ = SYNTHESISERS[self.method]
         control, values = self.rates(ladder=(1.0,))
         if self.codec:
-            self.recipes(ladder=(1.0,))
-        elif self._settings:
-            raise InputError(f"{min(self._settings)}: unknown key; a package takes {' or '.join(self._controls)}")
+            for value in values:
+                Recipe.checked(self.codec, self.settings, control, value)
+        elif self.settings:
+            raise InputError(f"{min(self.settings)}: unknown key; a package takes quality or {TARGET}")
         elif control == TARGET:
             for value in values:
                 check_target(value)
@@ -108,16 +109,20 @@ class Condition(BaseModel):
         self, ladder: tuple[float, ...] | None, part: Callable[[float], Packaged] | None = None
     ) -> list[Recipe]:
         """One for each rate. A condition that names a package needs `part`, which gives its part for a rate."""
+        if self.codec:
+            CODECS[self.codec].require_internal()
         control, values = self.rates(ladder)
         return [
-            Recipe.checked(part(value) if part else str(self.codec), self._settings, control, value, self.tolerance)
+            Recipe.checked(part(value) if part else str(self.codec), self.settings, control, value, self.tolerance)
             for value in values
         ]
 
     @property
     def _controls(self) -> list[str]:
-        return [*(knob.name for knob in CODECS[self.codec].knobs), TARGET] if self.codec else [QUALITY, TARGET]
+        return (
+            [*(knob.name for knob in CODECS[self.codec].knobs), TARGET] if self.codec else [*get_args(KnobName), TARGET]
+        )
 
     @property
-    def _settings(self) -> dict[str, Any]:
+    def settings(self) -> dict[str, Any]:
         return {name: value for name, value in (self.model_extra or {}).items() if name not in self._controls}

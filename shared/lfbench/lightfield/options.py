@@ -20,9 +20,11 @@ from pydantic import (
 from lfbench.errors import InputError, invalid, unknown
 from lfbench.lightfield.scan import SCANS, scan_name
 
-Layout = Literal["views", "pgx", "mat", "npy", "yuv", "lenslet", "tiled"]
+Layout = Literal["views", "pgx", "mat", "npy", "yuv", "jpl", "lenslet", "tiled"]
 Colour = Literal["bt709-limited", "bt709-full", "bt601-limited", "bt601-full"]
 
+PLENO_COLOUR: Colour = "bt601-full"
+"""What JPEG Pleno's tools put in PGX and .jpl files, whose headers do not say."""
 AXIS_ORDERS = ("row-first", "column-first")
 ORDERS = (*AXIS_ORDERS, "column-serpentine", *SCANS)
 PIXEL_FORMATS = tuple(
@@ -30,7 +32,7 @@ PIXEL_FORMATS = tuple(
 )
 
 
-def _numbers(pattern: str, form: str) -> BeforeValidator:
+def numbers(pattern: str, form: str) -> BeforeValidator:
     """A validator that turns text of the given form into its numbers."""
 
     def parse(value: object) -> object:
@@ -49,11 +51,11 @@ def _check_window(window: tuple[int, ...]) -> tuple[int, ...]:
     return window
 
 
-Grid = Annotated[tuple[PositiveInt, PositiveInt], _numbers(r"(\d+)x(\d+)", "ROWSxCOLUMNS, such as 9x9")]
-Size = Annotated[tuple[PositiveInt, PositiveInt], _numbers(r"(\d+)x(\d+)", "WIDTHxHEIGHT, such as 625x434")]
+Grid = Annotated[tuple[PositiveInt, PositiveInt], numbers(r"(\d+)x(\d+)", "ROWSxCOLUMNS, such as 9x9")]
+Size = Annotated[tuple[PositiveInt, PositiveInt], numbers(r"(\d+)x(\d+)", "WIDTHxHEIGHT, such as 625x434")]
 Window = Annotated[
     tuple[NonNegativeInt, ...],
-    _numbers(r"(\d+)x(\d+)(?:\+(\d+)\+(\d+))?", "WIDTHxHEIGHT+X+Y or WIDTHxHEIGHT, such as 256x192+40+0"),
+    numbers(r"(\d+)x(\d+)(?:\+(\d+)\+(\d+))?", "WIDTHxHEIGHT+X+Y or WIDTHxHEIGHT, such as 256x192+40+0"),
     AfterValidator(_check_window),
 ]
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -35,6 +36,12 @@ class _Reader(NamedTuple):
     """Those that it takes beside the ones that every layout takes."""
 
 
+def _open_jpl(file: File, options: ReadOptions) -> Stored:
+    """The decoder is a codec, which this layer may name but not import."""
+    stored: Stored = resolve_name("lfbench.codecs.jpl4d.reading:open_jpl")(file, options)
+    return stored
+
+
 _COMMON_OPTIONS = ("layout", "grid", "bit_depth", "confidence", "views", "window")
 _READERS: dict[Layout, _Reader] = {
     "views": _Reader(open_folder, ("pattern", "order")),
@@ -42,6 +49,7 @@ _READERS: dict[Layout, _Reader] = {
     "mat": _Reader(open_mat, ("pattern", "order")),
     "npy": _Reader(open_npy, ("pattern", "order")),
     "yuv": _Reader(open_yuv, ("pattern", "order", "colour", "size", "pixel_format")),
+    "jpl": _Reader(_open_jpl, ("pattern", "colour")),
     "lenslet": _Reader(open_mosaic, ("pattern",)),
     "tiled": _Reader(open_mosaic, ("pattern",)),
 }
@@ -148,6 +156,12 @@ def open_field(path: str | PathLike[str], **options: object) -> OpenedField:
 def read(path: str | PathLike[str], **options: object) -> LightField:
     """Load the light field at `path`. `options` are the fields of `ReadOptions`."""
     return open_field(path, **options).load()
+
+
+def holds_planes(path: Path, **options: object) -> bool:
+    """Whether the light field at `path` is stored as YCbCr, and so takes the option colour."""
+    with about(path):
+        return "colour" in _READERS[locate(path, ReadOptions.checked(options))[1]].options
 
 
 def _check_options_apply(options: ReadOptions, layout: Layout) -> None:

@@ -18,7 +18,7 @@ from lfbench.lightfield.field import check_range
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.layouts.images import read_header, read_image
 from lfbench.lightfield.layouts.yuv import open_yuv
-from lfbench.lightfield.options import ReadOptions
+from lfbench.lightfield.options import PLENO_COLOUR, ReadOptions
 from lfbench.lightfield.scan import scan_order
 from lfbench.lightfield.views import Pixels, PlacedView, Views
 from lfbench.lightfield.writing import write_views
@@ -29,7 +29,6 @@ _NAMES = {
     "png": ("row{row:03}_col{column:03}.png",),
     "pgx": tuple(f"{component}/{{column:03}}_{{row:03}}.pgx" for component in range(3)),
 }
-_JPEG_PLENO_COLOUR = "bt601-full"
 
 
 class Exchange:
@@ -37,7 +36,7 @@ class Exchange:
 
     def __init__(self, wanted: ViewFormat, coded: Geometry) -> None:
         self._format, self._source_depth = wanted.format, coded.bit_depth
-        self._colour = wanted.colour or (_JPEG_PLENO_COLOUR if wanted.format == "pgx" else DEFAULT_COLOUR)
+        self._colour = wanted.colour or (PLENO_COLOUR if wanted.format == "pgx" else DEFAULT_COLOUR)
         self._chroma, self._scan = wanted.chroma or "444", wanted.scan or "serpentine"
         depth = PLANE_DEPTH if wanted.format in ("pgx", "yuv") else wanted.bit_depth or coded.bit_depth
         height, width = (side + -side % wanted.pad_to for side in (coded.height, coded.width))

@@ -24,7 +24,7 @@ from lfbench.lightfield.options import Colour
 from lfbench.lightfield.scan import scan_name
 
 MANIFEST = "codec.yaml"
-QUALITY = "quality"
+KnobName = Literal["quality", "lambda"]
 DEFAULT_RUNTIME = "python"
 _HALVINGS_IN_A_RANGE = 8
 _TOLERANCE = 0.02
@@ -59,6 +59,8 @@ class _Section(BaseModel):
 class Quality(_Section):
     """The range and the direction of the encoder's one parameter."""
 
+    name: KnobName = "quality"
+    """What conditions and the encode command call it."""
     finest: FiniteFloat
     coarsest: FiniteFloat
     integer: bool = False
@@ -76,7 +78,7 @@ class Quality(_Section):
 
     @property
     def rate_control(self) -> RateControl:
-        knob = Knob(QUALITY, self.finest, self.coarsest, self.integer, logarithmic=self.scale == "log")
+        knob = Knob(self.name, self.finest, self.coarsest, self.integer, logarithmic=self.scale == "log")
         halving = (knob.position(self.coarsest) - knob.position(self.finest)) / _HALVINGS_IN_A_RANGE
         return RateControl(knob, start=knob.part_way(0.5), halving=halving, tolerance=_TOLERANCE)
 
@@ -113,7 +115,9 @@ class Program(ViewFormat):
     def _check_commands(self) -> Self:
         if self.encode:
             with about("encode"):
-                check_command(self.encode, ("input", "bitstream", QUALITY), ("reconstruction", "checksum"))
+                check_command(
+                    self.encode, ("input", "bitstream", self.rate_control.knob.name), ("reconstruction", "checksum")
+                )
         if self.decode:
             with about("decode"):
                 check_command(self.decode, ("bitstream", "output"))

@@ -10,7 +10,7 @@ from lfbench.lightfield.layouts.pgx import holds_pgx
 from lfbench.lightfield.layouts.sidecar import UNFINISHED, is_companion
 from lfbench.lightfield.options import Layout, ReadOptions, give
 
-_SINGLE_FILES: dict[str, Layout] = {".mat": "mat", ".npy": "npy", ".yuv": "yuv"}
+_SINGLE_FILES: dict[str, Layout] = {".mat": "mat", ".npy": "npy", ".yuv": "yuv", ".jpl": "jpl"}
 _MOSAICS = ("lenslet", "tiled")
 _MAX_WRAPPERS = 16
 
@@ -40,7 +40,7 @@ def _layout_of_file(file: File, given: Layout | None) -> Layout:
     layout = _SINGLE_FILES.get(suffix(file)) or given
     if layout is None or layout not in _SINGLE_FILES.values():
         raise InputError(
-            "is no folder, .zip, .mat, .npy, .yuv or image; name one of those, "
+            "is no folder, .zip, .mat, .npy, .yuv, .jpl or image; name one of those, "
             f"or {give('layout', *_SINGLE_FILES.values())}"
         )
     if given not in (None, layout):

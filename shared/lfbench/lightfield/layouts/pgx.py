@@ -10,10 +10,9 @@ from lfbench.lightfield.layouts.files import File, entries, suffix
 from lfbench.lightfield.layouts.folder import open_images
 from lfbench.lightfield.layouts.names import Names, candidates
 from lfbench.lightfield.layouts.stored import Stored
-from lfbench.lightfield.options import ReadOptions
+from lfbench.lightfield.options import PLENO_COLOUR, ReadOptions
 
 _COMPONENTS = ("0", "1", "2")
-_DEFAULT_COLOUR = "bt601-full"
 
 
 def holds_pgx(folder: File) -> bool:
@@ -26,7 +25,7 @@ def open_pgx(folder: File, options: ReadOptions) -> Stored:
 
     components = {name: _open_component(folder, name, options) for name in _COMPONENTS}
     luma = components["0"]
-    depth, colour = luma.geometry.bit_depth, options.colour or _DEFAULT_COLOUR
+    depth, colour = luma.geometry.bit_depth, options.colour or PLENO_COLOUR
     for name, component in components.items():
         if component.geometry != luma.geometry:
             raise InputError(
