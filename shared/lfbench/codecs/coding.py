@@ -1,21 +1,30 @@
 """Encoding by a recipe and decoding again, as two steps that share nothing but the bitstream and its geometry."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import Any, NamedTuple
 
 from lfbench.atomic import move_into_place
-from lfbench.codecs.contract import Codec, Forecasting
+from lfbench.codecs.contract import Codec, Steering
 from lfbench.codecs.encoding import Encoding, file_sha256
 from lfbench.codecs.rate_search import nearest, search
 from lfbench.codecs.recipe import TARGET, Recipe
+from lfbench.codecs.spec import RateControl
 from lfbench.codecs.usage import Usage, measured
 from lfbench.errors import InputError
 from lfbench.lightfield.colour import PLANE_DEPTH
 from lfbench.lightfield.geometry import Geometry
 from lfbench.lightfield.views import PlacedView, Views
+
+
+class _Attempt(NamedTuple):
+    codec: Codec
+    value: float
+    file: Path
+    usage: Usage
 
 
 def encode(field: Views, recipe: Recipe, bitstream: Path, codec: Codec | None = None) -> Encoding:
@@ -26,33 +35,45 @@ def encode(field: Views, recipe: Recipe, bitstream: Path, codec: Codec | None = 
     codec = codec or _codec(recipe)
     control = replace(recipe.spec.rate_control, tolerance=recipe.allowed_miss)
     knob = control.knob if recipe.control == TARGET else recipe.spec.knob(recipe.control)
-    usages: dict[float, Usage] = {}
+    attempts: list[_Attempt] = []
     bitstream.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(prefix=".", suffix=".partial", dir=bitstream.parent) as folder:
 
-        def encoded_size(value: float) -> int:
-            reported, own = measured(lambda: codec.encode(field, knob.name, value, Path(folder, str(value))))
-            usages[value] = reported or own
-            return Path(folder, str(value)).stat().st_size
+        def encoded_size(coder: Codec, value: float) -> int:
+            file = Path(folder, str(len(attempts)))
+            reported, own = measured(lambda: coder.encode(field, knob.name, value, file))
+            attempts.append(_Attempt(coder, value, file, reported or own))
+            return file.stat().st_size
 
+        target = recipe.value * _bytes_per_bpp(field.geometry)
         if recipe.control == TARGET:
-            target = recipe.value * _bytes_per_bpp(field.geometry)
-            forecast = codec.forecast(field, knob.name) if isinstance(codec, Forecasting) else None
-            value = nearest(search(encoded_size, target, control, forecast), target)
+            _seek(codec, field, encoded_size, target, control)
         else:
-            encoded_size(value := recipe.value)
-        move_into_place(Path(folder, str(value)), bitstream)
-    at_limit = ", the end of its range" if value in (knob.finest, knob.coarsest) else ""
+            encoded_size(codec, recipe.value)
+        kept = min(attempts, key=lambda attempt: abs(attempt.file.stat().st_size - target))
+        move_into_place(kept.file, bitstream)
+    at_limit = ", the end of its range" if kept.value in (knob.finest, knob.coarsest) else ""
+    detail = f", at {knob.name} {kept.value:g}{at_limit}"
     return Encoding(
-        **_counted(
-            bitstream, recipe, field.geometry, "unreachable: the nearest", f", at {knob.name} {value:g}{at_limit}"
-        ),
-        **usages[value].model_dump(),
+        **_counted(bitstream, recipe, field.geometry, "unreachable: the nearest", detail),
+        **kept.usage.model_dump(),
         knob=knob.name,
-        value=value,
-        encodes=len(usages),
-        encoder=codec.describe(knob.name, value),
+        value=kept.value,
+        encodes=len(attempts),
+        encoder=kept.codec.describe(knob.name, kept.value),
     )
+
+
+def _seek(
+    codec: Codec, field: Views, encoded_size: Callable[[Codec, float], int], target: float, control: RateControl
+) -> None:
+    forecast = codec.forecast(field, control.knob.name) if isinstance(codec, Steering) else None
+    sizes = search(partial(encoded_size, codec), target, control, forecast)
+    over = {value: size for value, size in sizes.items() if size > target}
+    missed = abs(sizes[nearest(sizes, target)] / target - 1) > control.tolerance
+    if isinstance(codec, Steering) and missed and 0 < len(over) < len(sizes):
+        start = nearest(over, target)
+        search(partial(encoded_size, codec.holding(start)), target, replace(control, start=start))
 
 
 def accept(bitstream: Path, recipe: Recipe, coded: Geometry) -> Encoding:

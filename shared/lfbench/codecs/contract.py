@@ -33,7 +33,11 @@ class Forecast(Protocol):
 
 
 @runtime_checkable
-class Forecasting(Protocol):
-    """What a codec may add, so that the rate search needs fewer encodes."""
+class Steering(Protocol):
+    """What a codec may add to help the rate search."""
 
-    def forecast(self, field: Views, knob: str) -> Forecast: ...
+    def forecast(self, field: Views, knob: str) -> Forecast:
+        """So that fewer encodes do."""
+
+    def holding(self, value: float) -> Codec:
+        """For a target inside a jump of the size: the codec with what jumps held as it is at `value`."""

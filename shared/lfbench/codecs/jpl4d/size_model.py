@@ -4,6 +4,7 @@ from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import betaln
 
 from lfbench.codecs.jpl4d import container, transform
 from lfbench.codecs.jpl4d.compiling import entry
@@ -13,7 +14,7 @@ from lfbench.codecs.jpl4d.tiling import TOP_PLANE, Shape
 from lfbench.codecs.jpl4d.transform import Reals
 from lfbench.threads import thread_map
 
-_PLANES, _BINS_A_PLANE = TOP_PLANE + 1, 8
+_PLANES, _BINS_A_PLANE = TOP_PLANE + 1, 16
 _PLANE = np.arange(_PLANES)
 _EDGES = (2.0 ** _PLANE[:, None] * (1 + np.arange(_BINS_A_PLANE) / _BINS_A_PLANE)).ravel()
 _WIDTHS = np.repeat(2.0**_PLANE / _BINS_A_PLANE, _BINS_A_PLANE)
@@ -21,7 +22,6 @@ _MIDDLES = _EDGES + _WIDTHS / 2
 # Fitted to three public scenes, which they tell within 15 %: the search keeps a coefficient whose square is worth
 # about four bits, and spends about as many on it beside those of its magnitude.
 _WORTH_KEEPING, _BITS_BESIDE, _SEGMENT_BYTES = 4.1, 4.3, 5
-_ONES_BELOW_THE_TOP = 0.4
 _MAX_BLOCKS = 1024
 _SAMPLED_SHARE = 1 / 6
 _GOLDEN_RATIO = (5**0.5 - 1) / 2
@@ -51,7 +51,7 @@ class SizeModel:
         def true_size(segment: int) -> int:
             block, component = divmod(segment, tiling.components)
             samples = self._planes.read_blocks(self._origins[block])[component]
-            return len(encode_block(samples, tiling.block, self._smallest, lagrangian))
+            return len(encode_block(samples, tiling.block, self._smallest, lagrangian, lagrangian))
 
         ratio = np.average(list(thread_map(true_size, segments)) / sizes[segments], weights=times)
         return container.file_size(tiling, self._scale * sizes.sum() * ratio)
@@ -62,7 +62,7 @@ class SizeModel:
         least = np.maximum(2.0**_PLANE, np.sqrt(_WORTH_KEEPING * price))[:, None]
         kept = np.clip((_EDGES + _WIDTHS - least) / _WIDTHS, 0, 1)
         bits = kept * (np.log2(_MIDDLES) - _PLANE[:, None] + _BITS_BESIDE)
-        sizes: Reals = (self._counts * bits[floors]).sum(axis=1) / 8 + _SEGMENT_BYTES
+        sizes: Reals = np.einsum("sb,sb->s", self._counts, bits[floors]) / 8 + _SEGMENT_BYTES
         return sizes
 
     def _histograms(self, origin: Shape) -> NDArray[np.int64]:
@@ -75,22 +75,20 @@ class SizeModel:
 
 def _floor_terms(counts: Reals) -> tuple[Reals, Reals]:
     """The error and the bits that `floor_search` weighs, for each segment and plane."""
-    own, energy = (values.reshape(-1, _PLANES, _BINS_A_PLANE).sum(axis=2) for values in (counts, counts * _MIDDLES**2))
-    reaching = _sums_from_the_top(own)
-    ones = np.clip((own + _ONES_BELOW_THE_TOP * (reaching - own)) / np.maximum(reaching, 1), 1e-9, 1 - 1e-9)
-    entropy = -ones * np.log2(ones) - (1 - ones) * np.log2(1 - ones)
-    errors = energy.cumsum(axis=1) - energy + reaching * 4.0**_PLANE / 12
-    return errors, _sums_from_the_top(reaching * entropy) + reaching
-
-
-def _sums_from_the_top(values: Reals) -> Reals:
-    return values[:, ::-1].cumsum(axis=1)[:, ::-1]
+    step = 2.0 ** _PLANE[:, None]
+    reaches, resolved = step <= _MIDDLES, step >= _WIDTHS
+    ones = np.where(resolved, _MIDDLES // step % 2, 0.5)
+    misses = np.where(resolved, (_MIDDLES % step - step / 2) ** 2 + _WIDTHS**2 / 12, step**2 / 12)
+    errors, signs, ones = np.einsum("sb,kpb->ksp", counts, [np.where(reaches, misses, _MIDDLES**2), reaches, ones])
+    # What an adaptive model spends on so many ones and zeros, in any order.
+    bits = -betaln(ones + 1, signs - ones + 1) / np.log(2)
+    return errors, bits[:, ::-1].cumsum(axis=1)[:, ::-1] + signs
 
 
 @entry
 def _count(floats: NDArray[np.int32], histogram: NDArray[np.int64]) -> None:
-    """A float32's exponent and the first three bits of its mantissa are its bin. Magnitudes below 1 have none."""
+    """A float32's exponent and the first four bits of its mantissa are its bin. Magnitudes below 1 have none."""
     for bits in floats:
-        number = (bits >> 20 & 0x7FF) - 127 * _BINS_A_PLANE
+        number = (bits >> 19 & 0xFFF) - 127 * _BINS_A_PLANE
         if 0 <= number < histogram.size:
             histogram[number] += 1
