@@ -58,10 +58,12 @@ def peer(binaries: str, field: lfbench.LightField, folder: Path) -> Callable[[fl
     values = exchange.placeholders | {name: exchange.place(folder, name) for name in ("input", "output")}
     exchange.write(field, folder / "input")
 
+    unwrapped = program.encode[3:]  # without the copy of the input that a package makes
+
     def run(value: float, file: Path) -> list[float]:
-        given = values | {"package": binaries, "lambda": value, "bitstream": file}
-        calls = (filled(command, given) for command in (program.encode, program.decode))
-        return [seconds(partial(subprocess.run, call, check=True, capture_output=True)) for call in calls]
+        given = values | {"package": Path(binaries).resolve(), "lambda": value, "bitstream": file}
+        calls = (filled(command, given) for command in (unwrapped, program.decode))
+        return [seconds(partial(subprocess.run, call, cwd=folder, check=True, capture_output=True)) for call in calls]
 
     return run
 

@@ -1,4 +1,4 @@
-"""Files from strangers. Run as a script with NUMBA_BOUNDSCHECK=1, this file fuzzes the parser for any number of rounds."""
+"""Files from strangers. As a script, with NUMBA_BOUNDSCHECK=1, this fuzzes the parser for any number of rounds."""
 
 import os
 import struct
@@ -36,6 +36,9 @@ def sized(*shape):
     return patched(*((at, struct.pack(">4I", *shape)) for at in (BOX_SHAPE, SHAPE)))
 
 
+OVERPADDED = patched((BLOCK, struct.pack(">4I", 512, 512, 2, 4)), (TOP_PLANE + 1, b"\0"))
+
+
 @pytest.mark.parametrize(
     ("file", "message"),
     [
@@ -47,6 +50,7 @@ def sized(*shape):
         (patched((BOX_SHAPE + 3, b"\3")), "contradicts"),
         (patched((BLOCK, struct.pack(">4I", 2, 2, 8, 0))), "outside the limits"),
         (patched((BLOCK, struct.pack(">4I", 500, 500, 500, 500))), "outside the limits"),
+        (OVERPADDED, "nearly all padding"),
         (patched((MODE, b"\1")), "prediction mode"),
         (patched((DEPTH, b"\x08")), "depth other than 10"),
         (patched((TOP_PLANE, b"\x1f")), "header or its end"),
@@ -77,6 +81,15 @@ def test_a_split_of_a_length_of_1_is_refused(tmp_path):
         decoded((tmp_path / "x").read_bytes())
 
 
+def test_a_few_bytes_that_claim_much_are_refused_before_any_block_is_transformed(tmp_path, monkeypatch):
+    tiling = Tiling((9, 9, 512, 512), 1, (9, 9, 32, 32))
+    empty = encode_segment(np.array([1, 1, 1, 1, 1, 0], np.uint8))
+    container.write_file(tmp_path / "x", tiling, [empty] * (tiling.segments - 1) + [empty + b"!"])
+    monkeypatch.delattr(transform, "inverse")
+    with pytest.raises(InputError, match="1 bytes follow the last block"):
+        decoded((tmp_path / "x").read_bytes())
+
+
 def test_other_boxes_are_passed_over():
     extras = b"\0\0\0\x0cxml <a/>" + b"\0\0\0\x01free" + struct.pack(">Q", 17) + b"!"
     assert np.array_equal(decoded(FILE_A[:32] + extras + FILE_A[32:]), decoded(FILE_A))
@@ -103,7 +116,7 @@ def fuzz(rounds, folder):
         shape = tuple(random.integers(1, (6, 6, 20, 20)).tolist())
         noise = as_input(np.packbits(random.random(8 * random.integers(0, 2000)) < random.random()))
         try:
-            nonzero, _, length = parse_segment(noise, shape, int(random.integers(31)), room=np.prod(shape))
+            nonzero, length = parse_segment(noise, shape, int(random.integers(31)))
             outcomes["segments"] += transform.inverse(nonzero, shape, shape).max() < 1024 and length <= noise.size
         except InputError:
             outcomes["refused segments"] += 1

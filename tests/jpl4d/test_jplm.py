@@ -1,4 +1,4 @@
-"""`codec: jplm`, with a stand-in for JPLM's two programs that keeps the planes and prints its call."""
+"""`codec: jplm`, with a stand-in for JPLM's two programs that prints its call and, like JPLM, needs writable input."""
 
 import json
 import os
@@ -20,7 +20,7 @@ STAND_IN = """\
 #!/bin/sh
 echo "$@"
 case $0 in
-  *encoder-bin) tar -cf "$8" -C "$6" 0 1 2 ;;
+  *encoder-bin) touch "$6/0/000_000.pgx" && tar -cf "$8" -C "$6" 0 1 2 ;;
   *) tar -xf "$2" -C "$4" --no-same-owner ;;
 esac
 """
@@ -32,7 +32,7 @@ def folder(tmp_path):
     (tmp_path / "bin").mkdir()
     for name in ("jpl-encoder-bin", "jpl-decoder-bin"):
         (tmp_path / "bin" / name).write_text(STAND_IN)
-    (tmp_path / "bin/unrelated").write_text("stays at home")
+    (tmp_path / "bin/unrelated").write_text("stays at home" * 100)
     lfbench.write(noise_field(), tmp_path / "scene")
     return tmp_path
 
@@ -47,11 +47,11 @@ def test_the_programs_get_jplm_s_call(folder, handlers, settings, sides):
     with externals_packaged({"c": Condition.model_validate(CONDITION | settings)}, folder) as conditions:
         (row,) = bench.run(folder / conditions["c"].package, **conditions["c"].model_extra)
     assert row.failure is None
-    assert "\n-p 2 -T 0 -i /" in bench.log("encode")
+    assert "\n-p 2 -T 0 -i input/" in bench.log("encode")
     blocks = "-TNIv {} -TMIh {} -TMiv {} -TMih {} -TmIv {} -TmIh {} -Tmiv {} -Tmih {}".format(*sides)
     assert bench.log("encode").strip().endswith(f"/ -o bitstream -t 2 -s 3 -v 6 -u 10 -nc 3 -l 1000 -B 1 {blocks}")
-    assert "\n-i bitstream -o output/\n" in bench.log("decode")
-    assert bench.package.code_bytes == 2 * len(STAND_IN)
+    assert bench.log("decode").endswith("\n-i bitstream -o output/")
+    assert bench.package.code_bytes < 3 * len(STAND_IN)
 
 
 def test_a_changed_program_reuses_nothing(folder):

@@ -22,7 +22,7 @@ from lfbench.lightfield.views import Camera, Pixels, PlacedView, Views, each_vie
 from lfbench.threads import thread_map
 
 WRITABLE_LAYOUTS = ("ppm", "png", "npy")
-_UNWRITABLE_SUFFIXES = (".mat", ".zip", ".yuv", ".pgx", ".npz", ".h5", *IMAGE_SUFFIXES)
+_UNWRITABLE_SUFFIXES = (".mat", ".zip", ".yuv", ".pgx", ".jpl", ".npz", ".h5", *IMAGE_SUFFIXES)
 
 
 def write(

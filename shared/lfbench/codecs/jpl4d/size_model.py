@@ -4,7 +4,6 @@ from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaln
 
 from lfbench.codecs.jpl4d import container, transform
 from lfbench.codecs.jpl4d.compiling import entry
@@ -75,6 +74,8 @@ class SizeModel:
 
 def _floor_terms(counts: Reals) -> tuple[Reals, Reals]:
     """The error and the bits that `floor_search` weighs, for each segment and plane."""
+    from scipy.special import betaln
+
     step = 2.0 ** _PLANE[:, None]
     reaches, resolved = step <= _MIDDLES, step >= _WIDTHS
     ones = np.where(resolved, _MIDDLES // step % 2, 0.5)
