@@ -110,7 +110,7 @@ def fuzz(rounds, folder):
     seeds = [FILE_A, *(encoded(folder, vector_b(), (3, 4, 16, 16), (1, 1, 1, 1), value) for value in (300, 30000))]
     for _ in range(rounds):
         try:
-            outcomes["files"] += decoded(mutated(seeds[random.integers(3)], random)).max() < 1024
+            outcomes["files"] += bool(decoded(mutated(seeds[random.integers(3)], random)).max() < 1024)
         except InputError:
             outcomes["refused files"] += 1
         shape = tuple(random.integers(1, (6, 6, 20, 20)).tolist())

@@ -11,6 +11,7 @@ from scipy.fft import dctn
 import lfbench
 from jpl4d_planes import FILE_A, decoded, encoded, vector_a, vector_b, vector_d
 from lfbench.codecs.coding import encode
+from lfbench.codecs.external.planes import write_pgx
 from lfbench.codecs.jpl4d import container, transform
 from lfbench.codecs.jpl4d.tiling import Tiling
 from lfbench.codecs.recipe import Recipe
@@ -39,6 +40,17 @@ def test_vector_b_on_any_number_of_threads(tmp_path, threads, lagrangian, error,
         file = encoded(tmp_path, vector_b(), (3, 4, 16, 16), (1, 2, 4, 4), lagrangian)
         assert ((decoded(file) - vector_b()) ** 2).sum() == error
     assert hashlib.sha256(file).hexdigest() == sha256
+
+
+def test_pgx_files_go_in_untouched_through_a_crop(tmp_path):
+    """Much of vector B lies outside RGB."""
+    framed = np.pad(vector_b(), ((1, 1), (0, 0), (0, 0), (2, 2), (1, 1)))
+    for row, column, component in np.ndindex(framed.shape[:3]):
+        (folder := tmp_path / "pgx" / str(component)).mkdir(parents=True, exist_ok=True)
+        write_pgx(folder / f"{column:03}_{row:03}.pgx", framed[row, column, component])
+    field = lfbench.open_field(tmp_path / "pgx", views="3x4", window="27x20").for_coding()
+    recipe = Recipe.checked("jpl4d", {"block": "3x4x16x16", "smallest": "1x2x4x4"}, "lambda", 1000)
+    assert encode(field, recipe, tmp_path / "b.jpl").sha256.startswith("c6cbff2a8b54c86e")
 
 
 def test_vector_c(real_data, tmp_path):

@@ -2,10 +2,10 @@
 
 from lfbench.errors import InputError
 from lfbench.lightfield.geometry import Geometry, Index
-from lfbench.lightfield.views import Views, select
+from lfbench.lightfield.views import LazyViews, select
 
 
-def crop(source: Views, central: Index | None, window: tuple[int, ...] | None) -> tuple[Views, list[str]]:
+def crop(source: LazyViews, central: Index | None, window: tuple[int, ...] | None) -> tuple[LazyViews, list[str]]:
     """The part that the options `views` and `window` ask for, and sentences that say which it is."""
     if central is None and window is None:
         return source, []

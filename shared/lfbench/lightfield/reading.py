@@ -21,7 +21,7 @@ from lfbench.lightfield.layouts.mosaic import open_mosaic
 from lfbench.lightfield.layouts.npy import open_npy
 from lfbench.lightfield.layouts.pgx import open_pgx
 from lfbench.lightfield.layouts.sidecar import CONFIDENCE, SIDECAR, companion_name, read_sidecar
-from lfbench.lightfield.layouts.stored import Stored
+from lfbench.lightfield.layouts.stored import Stored, Value
 from lfbench.lightfield.layouts.yuv import open_yuv
 from lfbench.lightfield.options import Layout, ReadOptions, give
 from lfbench.lightfield.views import Camera, Confidence, LazyViews, Pixels
@@ -63,7 +63,7 @@ class OpenedField:
 
     def __init__(self, source: File, layout: str, stored: Stored, weights: Weights, options: ReadOptions) -> None:
         self._source, self._stored, self._weights = source, stored, weights
-        whole = LazyViews(stored.geometry, self._rgb, weights.fetch, stored.camera)
+        whole = LazyViews(stored.geometry, self._rgb, weights.fetch, stored.camera, stored.planes)
         self._views, cropping = crop(whole, options.views, options.window)
         self.layout = layout
         findings = (*stored.findings, *_caveats(stored), weights.finding, *cropping)
@@ -86,12 +86,10 @@ class OpenedField:
         return self._views.has_confidence
 
     def view(self, row: int, column: int) -> Pixels:
-        with about(self._source):
-            return self._views.view(row, column)
+        return self._named(self._views.view, row, column)
 
     def view_confidence(self, row: int, column: int) -> Confidence | None:
-        with about(self._source):
-            return self._views.view_confidence(row, column)
+        return self._named(self._views.view_confidence, row, column)
 
     def require_known_depth(self) -> None:
         """Refuse to go on if the depth is only that of a 16-bit container, and the samples suggest a lower one."""
@@ -109,7 +107,9 @@ class OpenedField:
     def for_coding(self) -> LazyViews:
         """Files numbered 0, 3, 6 are a whole scene, as in a benchmark; a field written as sparse stays so."""
         geometry = self.geometry if self._stored.positions_recorded else self.geometry.as_dense()
-        return LazyViews(geometry, self.view)
+        stored = self._views.planes
+        planes = stored and stored._replace(fetch=lambda row, column: self._named(stored.fetch, row, column))
+        return LazyViews(geometry, self.view, planes=planes)
 
     def load(self) -> LightField:
         """All the views as arrays, which stay memory-mapped where the files allow."""
@@ -127,6 +127,10 @@ class OpenedField:
                 column_positions=geometry.column_positions,
                 camera=self.camera,
             )
+
+    def _named(self, fetch: Callable[[int, int], Value], row: int, column: int) -> Value:
+        with about(self._source):
+            return fetch(row, column)
 
     def _central_view(self) -> Pixels:
         return self._rgb(self._stored.geometry.rows // 2, self._stored.geometry.columns // 2)

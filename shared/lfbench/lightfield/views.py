@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -42,6 +42,14 @@ class Views(Protocol):
         """One view's confidence, (height, width), or None if the field has none."""
 
 
+class SourcePlanes(NamedTuple):
+    """The YCbCr that the views were made from. A codec of such planes takes these, as RGB may have clipped them."""
+
+    colour: str
+    fetch: Callable[[int, int], NDArray[np.uint16]]
+    """One view's, (3, height, width), at the field's depth."""
+
+
 @dataclass(frozen=True)
 class LazyViews:
     """Views that a function fetches when they are asked for."""
@@ -50,6 +58,7 @@ class LazyViews:
     fetch_view: Callable[[int, int], Pixels]
     fetch_confidence: Callable[[int, int], Confidence] | None = None
     camera: Camera = field(default_factory=dict)
+    planes: SourcePlanes | None = None
 
     @property
     def has_confidence(self) -> bool:
@@ -81,7 +90,10 @@ def select(
     def fetch_confidence(row: int, column: int) -> Confidence:
         return np.asarray(source.view_confidence(rows[row], columns[column]))[window]
 
-    return LazyViews(geometry, fetch_view, fetch_confidence if source.has_confidence else None, source.camera)
+    planes = None
+    if isinstance(source, LazyViews) and (stored := source.planes):
+        planes = stored._replace(fetch=lambda row, column: stored.fetch(rows[row], columns[column])[:, *window])
+    return LazyViews(geometry, fetch_view, fetch_confidence if source.has_confidence else None, source.camera, planes)
 
 
 def subsample(source: Views, step: int) -> LazyViews:

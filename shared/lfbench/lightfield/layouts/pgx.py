@@ -11,6 +11,7 @@ from lfbench.lightfield.layouts.folder import open_images
 from lfbench.lightfield.layouts.names import Names, candidates
 from lfbench.lightfield.layouts.stored import Stored
 from lfbench.lightfield.options import PLENO_COLOUR, ReadOptions
+from lfbench.lightfield.views import SourcePlanes
 
 _COMPONENTS = ("0", "1", "2")
 
@@ -39,11 +40,16 @@ def open_pgx(folder: File, options: ReadOptions) -> Stored:
                 check_range(samples, depth)
         return samples
 
-    def samples(row: int, column: int) -> np.ndarray:
-        return to_rgb(np.stack([plane(name, row, column) for name in _COMPONENTS]), depth, colour, depth)
+    def planes(row: int, column: int) -> np.ndarray:
+        return np.stack([plane(name, row, column) for name in _COMPONENTS])
 
     reason = "as given" if options.colour else "as JPEG Pleno's tools write them"
-    return replace(luma, samples=samples, findings=(*luma.findings, f"The planes are {colour} YCbCr, {reason}."))
+    return replace(
+        luma,
+        samples=lambda row, column: to_rgb(planes(row, column), depth, colour, depth),
+        planes=SourcePlanes(colour, planes),
+        findings=(*luma.findings, f"The planes are {colour} YCbCr, {reason}."),
+    )
 
 
 def _open_component(folder: File, name: str, options: ReadOptions) -> Stored:

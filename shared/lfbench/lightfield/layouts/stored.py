@@ -11,7 +11,7 @@ import numpy as np
 from lfbench.errors import InputError
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.options import AXIS_ORDERS, ReadOptions, give
-from lfbench.lightfield.views import Camera
+from lfbench.lightfield.views import Camera, SourcePlanes
 
 Value = TypeVar("Value")
 
@@ -35,6 +35,7 @@ class Stored:
     name: Callable[[int, int], str] = "row {}, column {}".format
     mapped: np.ndarray | None = None
     """All the views, where they can be memory-mapped."""
+    planes: SourcePlanes | None = None
 
 
 def settle_depth(peak: int, given: int | None) -> tuple[int, str]:
