@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from lfbench.codecs.usage import Usage
 from lfbench.lightfield.geometry import Geometry
@@ -20,3 +20,24 @@ class Codec(Protocol):
 
     def describe(self, knob: str, value: float) -> str:
         """The exact encoder settings, for results to quote."""
+
+
+class Forecast(Protocol):
+    """The size of one field's bitstream at a value of the knob, short of encoding it."""
+
+    def modelled(self, value: float) -> float:
+        """At next to no cost. It may be off by a factor, as long as that changes slowly."""
+
+    def sampled(self, value: float) -> float:
+        """More truly, at a small part of an encode's cost."""
+
+
+@runtime_checkable
+class Steering(Protocol):
+    """What a codec may add to help the rate search."""
+
+    def forecast(self, field: Views, knob: str) -> Forecast:
+        """So that fewer encodes do."""
+
+    def holding(self, value: float) -> Codec:
+        """For a target inside a jump of the size: the codec with what jumps held as it is at `value`."""
