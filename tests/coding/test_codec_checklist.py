@@ -17,7 +17,7 @@ from lfbench.lightfield.generated import generate_scene
 from lfbench.threads import limit_threads
 from patterns import stamped
 
-BUILT_IN = ["x265", "av1", "jpegxl", "jpeg2000", "avif"]
+BUILT_IN = ["jpl4d", "x265", "av1", "jpegxl", "jpeg2000", "avif"]
 
 
 @pytest.fixture(params=BUILT_IN)
@@ -138,7 +138,7 @@ def test_a_bitstream_of_another_grid_is_refused(spec, columns, bitstream):
 
 def test_the_command_lists_them_with_their_settings_and_versions():
     listed = {codec["id"]: codec for codec in json.loads(lfbench_command("codecs", "--json").stdout)}
-    assert set(BUILT_IN) <= set(listed)
+    assert set(listed) == {*BUILT_IN, "jplm"}
     assert listed["x265"]["settings"] == {"scan": "serpentine", "preset": "medium"}
     assert listed["x265"]["knobs"][0] == {"name": "qp", "finest": 0, "coarsest": 51}
     assert listed["avif"]["variant"].startswith("avif/1 imagecodecs/")
