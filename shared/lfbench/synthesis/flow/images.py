@@ -7,18 +7,25 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lfbench.errors import InputError
 from lfbench.kernels import kernel
+from lfbench.lightfield.geometry import Geometry
 
 Floats = NDArray[np.float32]
 Grey = NDArray[np.uint8]
 
-LARGEST_SIDE = 2**15 - 2
+_LARGEST_SIDE = 2**15 - 2
 """OpenCV resamples no larger image."""
 
 _SMALLEST_FLOW_SIDE = 48
 """DIS refuses an image that its pyramid and its patches do not fit into."""
 
 _UNSEEN = np.float32(-1e9)
+
+
+def check_size(geometry: Geometry) -> None:
+    if max(geometry.height, geometry.width) > _LARGEST_SIDE:
+        raise InputError(f"{geometry}: this method takes at most {_LARGEST_SIDE:,} pixels a side; crop with the window option")
 
 
 def optical_flow(source: Grey, target: Grey) -> Floats:
@@ -40,6 +47,13 @@ def warp(image: Floats, disparity: Floats, move: Floats, interpolation: int = cv
     x, y = np.empty_like(disparity), np.empty_like(disparity)
     _destinations(disparity, move, x, y)
     return np.asarray(cv2.remap(image, x, y, interpolation, borderMode=cv2.BORDER_REPLICATE))
+
+
+def follow(image: Floats, flow: Floats) -> Floats:
+    """`image` sampled where `flow` takes each pixel. Its border repeats."""
+    y, x = np.indices(flow.shape[:2], np.float32)
+    to_x, to_y = x + flow[..., 0], y + flow[..., 1]
+    return np.asarray(cv2.remap(image, to_x, to_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
 
 
 def carry(disparity: Floats, move: Floats) -> Floats:

@@ -5,10 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from lfbench.errors import InputError
 from lfbench.lightfield.geometry import Geometry, Index
-from lfbench.lightfield.views import PlacedView, Views, select
-from lfbench.synthesis.flow.images import LARGEST_SIDE
+from lfbench.lightfield.views import PlacedView, Views, each_view, select
+from lfbench.synthesis.flow.images import check_size
+from lfbench.synthesis.flow.poses import bilinear_weights
 from lfbench.synthesis.flow.rendering import Share, Source, render
 from lfbench.synthesis.flow.sources import analyse
 from lfbench.threads import thread_map
@@ -21,8 +21,7 @@ _REACH = 1.5
 def interpolate(sparse: Views) -> Iterator[PlacedView]:
     """Yield the views that `sparse` lacks."""
     geometry = sparse.geometry
-    if max(geometry.height, geometry.width) > LARGEST_SIDE:
-        raise InputError(f"{geometry}: flow takes at most {LARGEST_SIDE:,} pixels a side; crop with the window option")
+    check_size(geometry)
     for (rows, new_rows), (columns, new_columns) in product(
         _spans(geometry.row_positions), _spans(geometry.column_positions)
     ):
@@ -56,7 +55,8 @@ def _fill(block: Views, rows: range, columns: range) -> Iterator[PlacedView]:
     ]
     if not missing:
         return
-    sources = analyse(block)
+    views = dict(each_view(block))
+    sources = {index: Source.of(views[index], *estimate) for index, estimate in analyse(geometry, views).items()}
 
     def make(place: Index) -> PlacedView:
         view = render(_shares(sources, geometry, place))
@@ -68,7 +68,7 @@ def _fill(block: Views, rows: range, columns: range) -> Iterator[PlacedView]:
 def _shares(sources: dict[Index, Source], geometry: Geometry, place: Index) -> list[Share]:
     """The given views within reach of `place`, with their weights."""
     rows, columns = geometry.row_positions, geometry.column_positions
-    linear = np.outer(_linear_weights(rows, place[0]), _linear_weights(columns, place[1]))
+    linear = bilinear_weights(geometry, place)
     cell_side = np.concatenate([np.diff(rows), np.diff(columns)]).max()
     distance = np.hypot.outer(np.subtract(rows, place[0]), np.subtract(columns, place[1])) / cell_side
     return [
@@ -76,8 +76,3 @@ def _shares(sources: dict[Index, Source], geometry: Geometry, place: Index) -> l
         for index, source in sources.items()
         if distance[index] < _REACH
     ]
-
-
-def _linear_weights(positions: Sequence[int], place: int) -> list[float]:
-    """The weight of each of `positions` in linear interpolation at `place`."""
-    return [float(np.interp(place, positions, unit)) for unit in np.eye(len(positions))]

@@ -11,6 +11,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.synthesis.flow.images import Floats, Grey
 
 Doubles = NDArray[np.float64]
@@ -54,6 +55,15 @@ def disparity_of(flow: Floats, move: Floats) -> Floats:
 def flipped(move: Floats) -> Floats:
     """The same move, for disparities of the other sign."""
     return move * np.array([[1], [-1]], np.float32)
+
+
+def bilinear_weights(geometry: Geometry, place: Index) -> Doubles:
+    """The weight of each given view, (rows, columns), in the pose of the view at `place`."""
+    down, across = (
+        [np.interp(at, positions, unit) for unit in np.eye(len(positions))]
+        for at, positions in zip(place, (geometry.row_positions, geometry.column_positions), strict=True)
+    )
+    return np.outer(down, across)
 
 
 def _weighted_mean(points: Doubles, weights: Doubles) -> Doubles:

@@ -1,23 +1,30 @@
-"""From a block of given views to all that rendering needs of each: its pose and its disparity."""
+"""From a grid of given views to the pose and the disparity of each. Splatting starts from them too."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from lfbench.lightfield.geometry import Geometry, Index
-from lfbench.lightfield.views import Pixels, Views, each_view
+from lfbench.lightfield.views import Pixels
 from lfbench.synthesis.flow.disparity import Neighbour, larger_is_nearer, refine_disparity, texture_of
-from lfbench.synthesis.flow.images import Floats, Grey, optical_flow
+from lfbench.synthesis.flow.images import Floats, Grey, follow, optical_flow
 from lfbench.synthesis.flow.poses import disparity_of, fit_poses, flipped
-from lfbench.synthesis.flow.rendering import Source
 from lfbench.threads import thread_map
 
 
-def analyse(block: Views) -> dict[Index, Source]:
-    """Each view of `block` with its pose, and with a disparity that is larger for nearer points."""
-    views = dict(each_view(block))
+class Estimate(NamedTuple):
+    disparity: Floats
+    """Larger for nearer points."""
+    pose: Floats
+    """The move from the central view."""
+
+
+def analyse(geometry: Geometry, views: dict[Index, Pixels]) -> dict[Index, Estimate]:
     greys, textures = _prepare(views)
-    centre = block.geometry.rows // 2, block.geometry.columns // 2
-    poses = _find_poses(block.geometry, greys, centre)
+    centre = geometry.rows // 2, geometry.columns // 2
+    poses = _find_poses(geometry, greys, centre)
 
     def neighbours(index: Index) -> dict[Index, Neighbour]:
         adjacent = (other for other in views if abs(other[0] - index[0]) + abs(other[1] - index[1]) == 1)
@@ -32,7 +39,7 @@ def analyse(block: Views) -> dict[Index, Source]:
     if not larger_is_nearer(textures[centre], list(neighbours(centre).values()), disparities[centre]):
         for index in views:
             disparities[index], poses[index] = -disparities[index], flipped(poses[index])
-    return {index: Source.of(view, disparities[index], poses[index]) for index, view in views.items()}
+    return {index: Estimate(disparities[index], poses[index]) for index in views}
 
 
 def _prepare(views: dict[Index, Pixels]) -> tuple[dict[Index, Grey], dict[Index, Floats]]:
@@ -47,8 +54,26 @@ def _prepare(views: dict[Index, Pixels]) -> tuple[dict[Index, Grey], dict[Index,
 
 def _find_poses(geometry: Geometry, greys: dict[Index, Grey], centre: Index) -> dict[Index, Floats]:
     others = [index for index in greys if index != centre]
-    flows = thread_map(lambda index: optical_flow(greys[centre], greys[index]), others)
+    flows = _flows_from(centre, others, greys)
     places = np.array([(geometry.row_positions[row], geometry.column_positions[column]) for row, column in others])
     places -= geometry.row_positions[centre[0]], geometry.column_positions[centre[1]]
     poses = fit_poses(greys[centre], places.astype(np.float64), flows)
     return {centre: np.zeros((2, 2), np.float32), **dict(zip(others, poses, strict=True))}
+
+
+def _flows_from(centre: Index, others: list[Index], greys: dict[Index, Grey]) -> Iterator[Floats]:
+    """Optical flow holds only between near views, so that to a far one is chained through those between."""
+
+    def inner(index: Index) -> Index:
+        row, column = np.add(index, np.sign(np.subtract(centre, index)))
+        return int(row), int(column)
+
+    links = dict(zip(others, thread_map(lambda to: optical_flow(greys[inner(to)], greys[to]), others), strict=True))
+
+    def chained(index: Index) -> Floats:
+        flow = links[index]
+        while (index := inner(index)) != centre:
+            flow = links[index] + follow(flow, links[index])
+        return flow
+
+    return thread_map(chained, others)
