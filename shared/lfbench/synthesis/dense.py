@@ -2,7 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain
+from os import PathLike
+from typing import BinaryIO
 
 from lfbench.errors import InputError
 from lfbench.lightfield.field import LightField, as_field
@@ -11,15 +14,19 @@ from lfbench.lightfield.views import LazyViews, Pixels, PlacedView, Views, each_
 from lfbench.synthesis.registry import SYNTHESISERS, Synthesiser
 
 
-def synthesize(sparse: Views | Pixels, step: int | None = None, method: str = "flow") -> LightField:
+def synthesize(
+    sparse: Views | Pixels, step: int | None = None, method: str = "flow", *, seed: int = 0, ply: BinaryIO | None = None
+) -> LightField:
     """The full grid that `sparse` spans, with the given views unchanged and the rest made by `method`.
 
     `step` says that the given views are that far apart: 4 takes 3x3 to 9x9. A field that knows its positions
-    needs none. A bare array is 8-bit views.
+    needs none. A bare array is 8-bit views. Only `3dgs` draws on `seed`, and only it has Gaussians to write to the
+    open file `ply`.
     """
     sparse = as_field(sparse)
     placed = with_step(sparse, step)
-    return LightField.collect(dense_geometry(placed.geometry), dense_views(placed, method), sparse.camera)
+    views = dense_views(placed, method, seed=seed, ply=ply)
+    return LightField.collect(dense_geometry(placed.geometry), views, sparse.camera)
 
 
 def with_step(sparse: Views, step: int | None) -> Views:
@@ -48,9 +55,15 @@ def dense_geometry(sparse: Geometry) -> Geometry:
     return Geometry(*sparse.full_grid, sparse.height, sparse.width, sparse.bit_depth)
 
 
-def dense_views(sparse: Views, method: str) -> Iterator[PlacedView]:
+def dense_views(sparse: Views, method: str, *, seed: int = 0, ply: BinaryIO | None = None) -> Iterator[PlacedView]:
     """Every view of the full grid once, in no fixed order. Only a few are in memory at a time."""
-    synthesiser: Synthesiser = SYNTHESISERS[method].load()
+    spec = SYNTHESISERS[method]
+    splats = spec.id == "3dgs"
+    if ply is not None and not splats:
+        raise InputError(f"{method} makes no Gaussians to write as .ply; use the method 3dgs")
+    if isinstance(ply, str | PathLike):
+        raise InputError(f"{ply}: this is a path; pass the file that open(path, 'wb') gives for it")
+    synthesiser: Synthesiser = partial(spec.load(), seed=seed, ply=ply) if splats else spec.load()
     rows, columns = sparse.geometry.row_positions, sparse.geometry.column_positions
     given = (((rows[row] - rows[0], columns[column] - columns[0]), view) for (row, column), view in each_view(sparse))
     return chain(given, synthesiser(sparse))

@@ -25,7 +25,9 @@ _UNSEEN = np.float32(-1e9)
 
 def check_size(geometry: Geometry) -> None:
     if max(geometry.height, geometry.width) > _LARGEST_SIDE:
-        raise InputError(f"{geometry}: this method takes at most {_LARGEST_SIDE:,} pixels a side; crop with the window option")
+        raise InputError(
+            f"{geometry}: this method takes at most {_LARGEST_SIDE:,} pixels a side; crop with the window option"
+        )
 
 
 def optical_flow(source: Grey, target: Grey) -> Floats:
