@@ -15,7 +15,7 @@ from lfbench.errors import InputError
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.views import Pixels, PlacedView, Views, each_view, select
 from lfbench.networks.runtime import full_precision
-from lfbench.synthesis.flow.images import check_size
+from lfbench.synthesis.flow.images import Floats, check_size
 from lfbench.synthesis.flow.sources import analyse
 from lfbench.synthesis.splatting.cuda import best_rasteriser
 from lfbench.synthesis.splatting.parameters import Parameters
@@ -26,7 +26,7 @@ from lfbench.synthesis.splatting.seeding import Seeds, find_seeds
 from lfbench.synthesis.splatting.training import train
 from lfbench.threads import limit_threads, thread_count
 
-_BYTES_A_PIXEL = 2_000
+_BYTES_A_PIXEL = 3_000
 """Of one view, for the Gaussians and the optimiser."""
 _BYTES_A_GIVEN_PIXEL = 30
 
@@ -42,7 +42,7 @@ class Model:
         """The view at that place of the full grid."""
         geometry = self.rig.geometry
         with _repeatable():
-            image = _draw(self.gaussians, self.rig.cameras([(row, column)]), self.background)[0].cpu().numpy()
+            image: Floats = _draw(self.gaussians, self.rig.cameras([(row, column)]), self.background)[0].cpu().numpy()
         return np.rint(np.moveaxis(image, 0, 2).clip(0, 1) * geometry.peak).astype(geometry.sample_type, order="C")
 
 
@@ -106,11 +106,11 @@ def _survey(sparse: Views, views: dict[Index, Pixels]) -> tuple[Rig, Seeds]:
     estimates = analyse(geometry, views)
     poses = np.reshape([estimates[index].pose for index in geometry.indices()], (geometry.rows, geometry.columns, 2, 2))
     seeds = find_seeds(views, estimates)
-    return find_rig(geometry, poses, seeds.disparities, sparse.camera), seeds
+    return find_rig(geometry, poses, seeds, sparse.camera), seeds
 
 
 def _draw(gaussians: Gaussians, cameras: Cameras, background: Tensor) -> Tensor:
-    colour, alpha = best_rasteriser()[0](gaussians, cameras).split([3, 1], dim=1)
+    colour, alpha = torch.split(best_rasteriser()[0](gaussians, cameras), [3, 1], dim=1)
     return torch.addcmul(colour, 1 - alpha, background)
 
 
