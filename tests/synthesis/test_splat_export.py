@@ -13,7 +13,7 @@ from lfbench import InputError, LightField, synthesize  # noqa: E402
 from lfbench.synthesis.splatting import cpu  # noqa: E402
 from lfbench.synthesis.splatting.scene import Cameras, Gaussians  # noqa: E402
 from lfbench_cli.main import app  # noqa: E402
-from synthesis.test_flow import planes  # noqa: E402
+from synthesis.test_flow import planes, waves  # noqa: E402
 
 # A focal length of 100 / 35 x 56 = 160 pixels, so 1 pixel a view is 1 / (160 x 0.05) = 0.125 per metre.
 HCI = {
@@ -95,6 +95,14 @@ def test_a_viewer_at_an_hci_camera_sees_that_camera_s_view(scene, points):
     # Four views to the right: 0.2 m, with the principal point moved by 160 x 0.2 / 4 pixels.
     image = cpu.rasterise(gaussians, Cameras(np.array([[0.2, 0, 28 + 8, 24]], np.float32), 160.0, 48, 56))[0].numpy()
     assert np.abs(np.moveaxis(image[:3], 0, 2) - scene.views[1, 2] / 1023).mean() < 0.02
+
+
+@pytest.mark.parametrize("slope", [-0.03, 0.03])
+def test_without_occlusion_what_moves_left_is_near(slope):
+    y, x = np.indices((24, 48))
+    views = [[waves(x + column * slope * (y - 12), y) for column in (-2, 2)]]
+    points = exported(LightField(np.rint(views).astype(int), 10))
+    assert np.corrcoef(points["y"] / points["z"], points["z"])[0, 1] * np.sign(slope) < -0.8
 
 
 @pytest.mark.parametrize("extrinsics", [{"baseline_mm": "0.01"}, {"focus_distance_m": "1e-9"}])

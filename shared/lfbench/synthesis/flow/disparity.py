@@ -52,15 +52,18 @@ def refine_disparity(texture: Floats, neighbours: Sequence[Neighbour], guesses: 
     return np.asarray(cv2.bilateralFilter(cv2.medianBlur(best, 5), d=7, sigmaColor=0.7, sigmaSpace=3))
 
 
-def larger_is_nearer(texture: Floats, neighbours: Sequence[Neighbour], disparity: Floats) -> bool:
-    """Whether, where two surfaces land on one pixel of a neighbour, it shows the one of larger disparity."""
+def larger_is_nearer(texture: Floats, neighbours: Sequence[Neighbour], disparity: Floats, otherwise: bool) -> bool:
+    """Whether, where two surfaces land on one pixel of a neighbour, it shows the one of larger disparity.
+
+    If nothing covers anything, the answer is `otherwise`.
+    """
     evidence = 0.0
     for seen, move in neighbours:
         larger = np.nan_to_num(carry(disparity, move))
         smaller = np.nan_to_num(-carry(-disparity, flipped(move)))
         errors = [np.abs(warp(texture, surface, -move) - seen) for surface in (larger, smaller)]
         evidence += float((errors[1] - errors[0])[larger - smaller > 1].sum())
-    return evidence >= 0
+    return evidence > 0 if evidence else otherwise
 
 
 def _displaced(disparity: Floats, x: int, y: int) -> Floats:

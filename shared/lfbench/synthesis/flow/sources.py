@@ -21,7 +21,11 @@ class Estimate(NamedTuple):
     """The move from the central view."""
 
 
-def analyse(geometry: Geometry, views: dict[Index, Pixels]) -> dict[Index, Estimate]:
+def analyse(geometry: Geometry, views: dict[Index, Pixels], *, true_relief: bool = False) -> dict[Index, Estimate]:
+    """The pose and the disparity of each of the `views`.
+
+    Without occlusion a scene looks the same inside out. `true_relief` then takes the grid to be in the usual order.
+    """
     greys, textures = _prepare(views)
     centre = geometry.rows // 2, geometry.columns // 2
     poses = _find_poses(geometry, greys, centre)
@@ -36,10 +40,17 @@ def analyse(geometry: Geometry, views: dict[Index, Pixels]) -> dict[Index, Estim
         return refine_disparity(textures[index], list(around.values()), guesses)
 
     disparities = dict(zip(views, thread_map(estimate, views), strict=True))
-    if not larger_is_nearer(textures[centre], list(neighbours(centre).values()), disparities[centre]):
+    likely = not true_relief or _is_usual(geometry, poses)
+    if not larger_is_nearer(textures[centre], list(neighbours(centre).values()), disparities[centre], likely):
         for index in views:
             disparities[index], poses[index] = -disparities[index], flipped(poses[index])
     return {index: Estimate(disparities[index], poses[index]) for index in views}
+
+
+def _is_usual(geometry: Geometry, poses: dict[Index, Floats]) -> bool:
+    """Whether a larger disparity moves left along a row, or up along a lone column, as a nearer point usually does."""
+    last, axis = ((0, geometry.columns - 1), 0) if geometry.columns > 1 else ((geometry.rows - 1, 0), 1)
+    return bool((poses[last] - poses[0, 0])[1, axis] <= 0)
 
 
 def _prepare(views: dict[Index, Pixels]) -> tuple[dict[Index, Grey], dict[Index, Floats]]:

@@ -15,7 +15,7 @@ from lfbench.errors import InputError
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.views import Pixels, PlacedView, Views, each_view, select
 from lfbench.networks.runtime import full_precision
-from lfbench.synthesis.flow.images import Floats, check_size
+from lfbench.synthesis.flow.images import check_size
 from lfbench.synthesis.flow.sources import analyse
 from lfbench.synthesis.splatting.cuda import best_rasteriser
 from lfbench.synthesis.splatting.parameters import Parameters
@@ -42,8 +42,9 @@ class Model:
         """The view at that place of the full grid."""
         geometry = self.rig.geometry
         with _repeatable():
-            image: Floats = _draw(self.gaussians, self.rig.cameras([(row, column)]), self.background)[0].cpu().numpy()
-        return np.rint(np.moveaxis(image, 0, 2).clip(0, 1) * geometry.peak).astype(geometry.sample_type, order="C")
+            image = _draw(self.gaussians, self.rig.cameras([(row, column)]), self.background)[0].cpu().numpy()
+        samples = np.rint(np.moveaxis(image, 0, 2).clip(0, 1) * geometry.peak)
+        return np.ascontiguousarray(samples, geometry.sample_type)
 
 
 def reconstruct(sparse: Views, seed: int = 0, ply: BinaryIO | None = None) -> Iterator[PlacedView]:
@@ -81,9 +82,8 @@ def fit(sparse: Views, seed: int = 0) -> Model:
     gain = white / geometry.peak
 
     def target(index: Index) -> Tensor:
-        return torch.from_numpy(np.divide(np.moveaxis(views[index], 2, 0), white, dtype=np.float32, order="C")).to(
-            device
-        )
+        planes = np.divide(np.moveaxis(views[index], 2, 0), white, dtype=np.float32, order="C")
+        return torch.from_numpy(planes).to(device)
 
     with _repeatable():
         start = Parameters(*(tensor.to(device) for tensor in Parameters.of(seeds, rig, white)))
@@ -103,7 +103,7 @@ def _check_memory(geometry: Geometry) -> None:
 
 def _survey(sparse: Views, views: dict[Index, Pixels]) -> tuple[Rig, Seeds]:
     geometry = sparse.geometry
-    estimates = analyse(geometry, views)
+    estimates = analyse(geometry, views, true_relief=True)
     poses = np.reshape([estimates[index].pose for index in geometry.indices()], (geometry.rows, geometry.columns, 2, 2))
     seeds = find_seeds(views, estimates)
     return find_rig(geometry, poses, seeds, sparse.camera), seeds
