@@ -3,11 +3,12 @@
 import cv2
 import numpy as np
 
+import patterns
+
 
 def stamped(rows=3, columns=5, height=6, width=8):
-    """Flat views that hold 10 x row + column."""
-    stamps = 10 * np.arange(rows)[:, None] + np.arange(columns)
-    return np.broadcast_to(stamps[..., None, None, None], (rows, columns, height, width, 3)).astype(np.uint8)
+    """The bare array, in smaller views."""
+    return patterns.stamped(rows, columns, height, width).views.copy()
 
 
 def noise(shape=(3, 5, 6, 8, 3), bit_depth=8):

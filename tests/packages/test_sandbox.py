@@ -7,7 +7,6 @@ import signal
 import socket
 import subprocess
 import sys
-import time
 from uuid import uuid4
 
 import psutil
@@ -17,6 +16,7 @@ from codec_packages import ENCODE, SANDBOXED, UNCONFINED, Bench, copier, needs_s
 from lfbench import InputError
 from lfbench.jobs.survey import survey
 from lfbench_encoder.sandbox import sandbox_problem
+from servers import wait_until
 
 EITHER = pytest.mark.parametrize(
     "handlers",
@@ -55,13 +55,6 @@ def marked(mark):
     """The running copies of the codec that was given `mark` as an argument."""
     commands = (process.info["cmdline"] or [] for process in psutil.process_iter(["cmdline"]))
     return [words for words in commands if mark in words and "python" in words[0]]
-
-
-def wait_until(condition):
-    deadline = time.monotonic() + 20
-    while not condition():
-        assert time.monotonic() < deadline
-        time.sleep(0.05)
 
 
 @pytest.mark.parametrize(
