@@ -21,7 +21,7 @@ anchor: x265
 metrics: [psnr-y, psnr-yuv, ssim, ms-ssim]
 conditions:
   x265:      {codec: x265, scan: serpentine, qp: [22, 27, 32, 37]}
-  jpl4d:     {codec: jpl4d, lambda: [100, 400, 1600, 6400]}
+  jpl4d:     {codec: jpl4d, lambda: [700, 2500, 9000, 32000]}
   x265+flow: {codec: x265, qp: [22, 27, 32, 37], step: 4, synthesis: flow}
 """
 _SPLATTING = """\
