@@ -14,7 +14,7 @@ from lfbench.lightfield.colour import change_depth
 from lfbench.lightfield.cropping import crop
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.scan import scan_order
-from lfbench.lightfield.views import Views, each_view
+from lfbench.lightfield.views import LazyViews, Views, each_view
 from lfbench_gateway.studies.plan import ShownScene
 
 # Proxies must not compress frames, whose size would then tell how much detail they have.
@@ -41,7 +41,7 @@ def frame(views: Views, index: Index) -> bytes:
 def trial_frames(store: Store, design: StudyDesign, scene: ShownScene, left: str, right: str) -> Iterator[bytes]:
     """For each view of the sweep, the left picture and then the right. A hidden reference is decoded twice too."""
     with open_digest(store, scene.fields[left]) as first, open_digest(store, scene.fields[right]) as second:
-        sides = [crop(side, design.views, scene.crop)[0] for side in (first, second)]
+        sides = [crop(LazyViews(side.geometry, side.view), design.views, scene.crop)[0] for side in (first, second)]
         for index in scan_order(design.scan, scene.geometry.rows, scene.geometry.columns):
             yield b"".join(frame(side, index) for side in sides)
 
