@@ -8,9 +8,12 @@ from lfbench.analysis.evaluation.logistic import Curve, fit_logistic, refits
 from lfbench.analysis.evaluation.panel import Panel
 from lfbench.analysis.evaluation.ranks import Ranking, krcc, srcc
 from lfbench.analysis.evaluation.resampling import Estimate, Floats, obstacle, ratio
+from lfbench.analysis.evaluation.small_samples import at_least, deviation_ends, excess_ends, share_ends
 
 FIGURES = ("srcc", "krcc", "plcc", "rmse", "rmse_star", "outlier_ratio")
 CURVE_PARAMETERS = 4
+_CORRELATIONS = FIGURES[:3]
+_LIMITS = dict.fromkeys(_CORRELATIONS, (-1.0, 1.0)) | {"outlier_ratio": (0.0, 1.0)}
 
 
 @dataclass(frozen=True)
@@ -56,10 +59,25 @@ def accuracy(values: Floats, panel: Panel) -> Accuracy:
         freedom = np.concatenate([total[:1] - CURVE_PARAMETERS, total[1:]])
         samples["rmse_star"] = np.sqrt(ratio(_squares(excess, counts), freedom))
         samples["outlier_ratio"] = ratio(np.einsum("is,is->s", counts, excess != 0), total)
-    figures = {name: Estimate.of(drawn, panel.draws) for name, drawn in samples.items()}
+    figures = _estimates(samples, float(squares[0]), panel)
     if any(figure.low is None for figure in figures.values()):
-        notes.append("no interval where most resamples have no value")
+        notes.append("no interval where most resamples have no value, or all have the same")
     return Accuracy(values.size, figures, curve, samples["srcc"], "; ".join(notes))
+
+
+def _estimates(samples: dict[str, Floats], squares: float, panel: Panel) -> dict[str, Estimate]:
+    size, freedom = panel.quality.size, panel.quality.size - CURVE_PARAMETERS
+    figures = {name: Estimate.of(drawn, panel.draws, _LIMITS.get(name, (0, np.inf))) for name, drawn in samples.items()}
+    ends = {"rmse": deviation_ends(squares, freedom)}
+    if panel.bounds is not None and "rmse_star" in figures:
+        half_widths = (panel.bounds[1] - panel.bounds[0]) / 2
+        ends["rmse_star"] = excess_ends(figures["rmse_star"].value, squares, freedom, half_widths)
+        ends["outlier_ratio"] = share_ends(figures["outlier_ratio"].value, size)
+    for name in _CORRELATIONS:
+        # Stimuli in perfect order are so in every resample, which is no proof that others would be.
+        if (figures[name].high or 0) - (figures[name].low or 0) < 1e-9:
+            figures[name] = Estimate(figures[name].value, None, None)
+    return figures | {name: at_least(figures[name], pair) for name, pair in ends.items()}
 
 
 def _squares(errors: Floats, counts: Floats) -> Floats:

@@ -6,6 +6,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from lfbench.analysis.intervals import widening
+
 Floats = NDArray[np.float64]
 Mask = NDArray[np.bool_]
 Labels = NDArray[np.intp]
@@ -41,16 +43,17 @@ class Estimate:
     value: float
     low: float | None
     high: float | None
-    """The 95 % percentile interval, widened to hold the value; None where most resamples have no value."""
+    """The 95 % percentile interval, widened about the value; None where most resamples have no value."""
 
     @classmethod
-    def of(cls, samples: Floats, draws: Draws) -> "Estimate":
+    def of(cls, samples: Floats, draws: Draws, limits: tuple[float, float] = (-np.inf, np.inf)) -> "Estimate":
         """From a statistic's value on each sample, which is NaN where it is undefined."""
-        drawn = np.sort(samples[1:][np.isfinite(samples[1:])])
+        value, drawn = float(samples[0]), np.sort(samples[1:][np.isfinite(samples[1:])])
         if 2 * drawn.size < samples.size or draws.unit_count < 2:
-            return cls(float(samples[0]), None, None)
-        tail = int(0.025 * drawn.size)
-        return cls(float(samples[0]), float(min(drawn[tail], samples[0])), float(max(drawn[-1 - tail], samples[0])))
+            return cls(value, None, None)
+        tail, factor = int(0.025 * drawn.size), widening(draws.unit_count)
+        low, high = (value + factor * (float(end) - value) for end in (drawn[tail], drawn[-1 - tail]))
+        return cls(value, max(min(low, value), limits[0]), min(max(high, value), limits[1]))
 
 
 def ratio(above: Floats, below: Floats) -> Floats:

@@ -56,7 +56,7 @@ def compare(one: Contender, other: Contender, panel: Panel) -> Comparison:
             return Comparison(values.size, note=reason)
         else:
             samples.append(srcc_of(values, panel.quality, panel.draws.counts))
-    difference = Estimate.of(samples[0] - samples[1], panel.draws)
+    difference = Estimate.of(samples[0] - samples[1], panel.draws, (-2, 2))
     if difference.low is None:
         return Comparison(panel.quality.size, difference, note="no test: most resamples have no value")
     z = np.subtract(*np.arctanh(np.clip(samples, -_HIGHEST, _HIGHEST)))
