@@ -7,9 +7,11 @@ from typing import Annotated
 
 import typer
 
+from lfbench_cli.saving import check_file
+
 
 def bd(
-    table: Annotated[Path, typer.Argument(help="A CSV file with a row for each coded point, such as results.csv.")],
+    table: Annotated[Path, typer.Argument(help="A CSV or xlsx table with a row for each coded point.")],
     anchor: Annotated[str, typer.Option(help="The condition that the others are compared with.")],
     metrics: Annotated[str, typer.Option(help="Metric columns, separated by commas. By default, all.")] = "",
     scene_column: Annotated[str | None, typer.Option(help="The column that names the scene.")] = None,
@@ -23,9 +25,10 @@ def bd(
     """Compute BD-rate and BD-quality from any table of results."""
     from lfbench.analysis.bd_table import bd_averages, bd_csv, bd_rows, marked
     from lfbench.analysis.evaluation.score_curves import marked_simulated, score_deltas
-    from lfbench.analysis.evaluation.scores import is_simulated
     from lfbench.analysis.rd_table import read_rd_table
+    from lfbench.analysis.simulated import is_simulated
     from lfbench.analysis.table_reader import as_seen
+    from lfbench.atomic import write_text
     from lfbench.metrics.registry import METRICS
     from lfbench_cli.bd_display import print_bd
     from lfbench_cli.printing import printable
@@ -58,7 +61,8 @@ def bd(
         marked_simulated(marked(part, anchor, found.unverified), simulated) for part in (rows, bd_averages(rows))
     )
     if out:
-        _save(bd_csv(rows), out, [table, scores] if scores else [table])
+        check_file(out, [table, scores] if scores else [table])
+        write_text(out, bd_csv(rows))
     if as_json:
         result = {"anchor": anchor, "rows": rows, "averages": averages}
         typer.echo(json.dumps(result, default=asdict, indent=2, allow_nan=False))
@@ -71,15 +75,3 @@ def _columns_used(roles: dict[str, str], ignored: list[str]) -> str:
     if "scene" not in roles:
         parts.append("one scene, as there is no scene column")
     return f"Columns: {', '.join(parts)}." + (f" Not used: {', '.join(ignored)}." if ignored else "")
-
-
-def _save(text: str, out: Path, sources: list[Path]) -> None:
-    from lfbench.atomic import write_text
-    from lfbench.errors import InputError
-
-    try:
-        if out.is_dir() or (out.exists() and any(map(out.samefile, sources))):
-            raise InputError(f"{out}: is a folder or the input table; give --out a file of its own, such as bd.csv")
-        write_text(out, text)
-    except OSError as error:
-        raise InputError(f"{out}: cannot be written ({error.strerror}); give --out another path") from error

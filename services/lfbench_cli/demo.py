@@ -61,7 +61,7 @@ def demo(
 
 
 def _simulate(run_folder: Path, out: Path) -> None:
-    from lfbench.analysis.evaluation.scores import SIMULATED_NOTICE
+    from lfbench.analysis.simulated import SIMULATED_NOTICE
     from lfbench_cli.local.simulated_study import simulate_study
 
     simulate_study(run_folder, out)

@@ -1,13 +1,13 @@
 """`lfbench evaluate`: objective metrics against subjective scores."""
 
-from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lfbench.errors import InputError, invalid
+from lfbench.errors import invalid
 from lfbench_cli.parameters import AsJson
+from lfbench_cli.saving import check_folder, save_folder
 
 if TYPE_CHECKING:
     from lfbench.analysis.evaluation.study import Evaluation
@@ -34,7 +34,7 @@ def evaluate(
     poolings: Annotated[list[str] | None, _list("Such as mean,minkowski:4,worst:10. The first ranks.")] = None,
     score_direction: Annotated[str | None, typer.Option(help="Which scores are better: higher or lower.")] = None,
     centred: Annotated[bool | None, typer.Option(help="Whether each scene's scores have their own zero.")] = None,
-    reference: Annotated[str | None, typer.Option(help="The reference's name, if not `reference`.")] = None,
+    reference: Annotated[str | None, typer.Option(help="The reference's name; * stands for any text.")] = None,
     fit_family: Annotated[str | None, typer.Option(help="The family to fit for residuals, if not coding.")] = None,
     least_difference: Annotated[float | None, typer.Option(help="Scores differ from this distance on.")] = None,
     bins: Annotated[list[str] | None, _list("Sizes of subjective difference at which to split the pairs.")] = None,
@@ -53,7 +53,6 @@ def evaluate(
 
     from lfbench.analysis.evaluation import study
     from lfbench.analysis.evaluation.options import EvaluationOptions
-    from lfbench.atomic import write_text
     from lfbench.report.evaluation_outputs import FILE_NAMES, files_of
 
     given = {
@@ -69,12 +68,11 @@ def evaluate(
     beside = (path.with_name("per_view.csv") for path in tables if path.name == "results.csv")
     views = [*filter(Path.is_file, beside), *(per_view or ())]
     if out:
-        _check_folder(out, [out / name for name in FILE_NAMES], [*tables, *views, scores])
+        check_folder(out, FILE_NAMES, [*tables, *views, scores])
     evaluation = study.evaluate(tables, scores, options, views)
     files = files_of(evaluation) if out or as_json else {}
     if out:
-        for name, content in files.items():
-            write_text(out / name, content.decode())
+        save_folder(out, FILE_NAMES, files)
     if as_json:
         typer.echo(files["evaluation.json"], nl=False)
     else:
@@ -83,21 +81,9 @@ def evaluate(
         typer.echo(f"Wrote {out / 'report.html'} and its tables.", err=True)
 
 
-def _check_folder(out: Path, written: Sequence[Path], read: Sequence[Path]) -> None:
-    """Only an earlier evaluation is replaced: a run and a scale each have a report.html of their own."""
-    remedy = "give --out a folder of its own, such as evaluation"
-    if out.exists() and not out.is_dir():
-        raise InputError(f"{out}: is a file; {remedy}")
-    inputs = {path.resolve() for path in read}
-    earlier = (out / "evaluation.json").exists() and not (out / "results.json").exists()
-    for path in written:
-        if path.exists() and (not earlier or path.resolve() in inputs):
-            raise InputError(f"{path}: would be overwritten, and is an input or no evaluation's output; {remedy}")
-
-
 def _print(evaluation: "Evaluation") -> None:
     from lfbench.analysis.evaluation.joining import ALL
-    from lfbench.analysis.evaluation.scores import SIMULATED_NOTICE
+    from lfbench.analysis.simulated import SIMULATED_NOTICE
     from lfbench.report.evaluation_findings import cautions, findings, listed
     from lfbench.report.evaluation_sheets import ranking
     from lfbench_cli.printing import print_table, printable

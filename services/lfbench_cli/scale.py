@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from lfbench.errors import InputError, invalid
+from lfbench.errors import invalid
 from lfbench_cli.parameters import AsJson
 from lfbench_cli.printing import print_table, printable
+from lfbench_cli.saving import check_file, check_folder, save_folder
 
 if TYPE_CHECKING:
     from lfbench.subjective.results import Scale
@@ -38,7 +39,8 @@ def scale(
     """Turn ratings and pair votes into scores in JOD, with intervals."""
     from pydantic import ValidationError
 
-    from lfbench.report.scale_outputs import scale_json, scale_tables
+    from lfbench.atomic import write_text
+    from lfbench.report.scale_outputs import FILE_NAMES, files_of, scale_json, scale_tables, scores_csv
     from lfbench.subjective.options import ScaleOptions
 
     if any("=" not in pair for pair in column or ()):
@@ -54,40 +56,21 @@ def scale(
         )
     except ValidationError as error:
         raise invalid(error) from error
+    sources = [*votes, stimuli] if stimuli else votes
+    file, folder = (out, None) if out and out.suffix.lower() == ".csv" else (None, out)
+    if file:
+        check_file(file, sources)
+    if folder:
+        check_folder(folder, FILE_NAMES, sources)
     result = scale_tables(votes, options, stimuli)
-    if out:
-        _save(result, out, [*votes, stimuli] if stimuli else votes)
+    if file:
+        write_text(file, scores_csv(result))
+    if folder:
+        save_folder(folder, FILE_NAMES, files_of(result))
     if as_json:
         typer.echo(scale_json(result), nl=False)
     else:
         _print(result, with_scores=out is None)
-
-
-def _save(result: "Scale", out: Path, sources: list[Path]) -> None:
-    from lfbench.atomic import write_text
-    from lfbench.report.scale_outputs import OPTIONAL_TABLES, files_of, scores_csv
-
-    if out.suffix.lower() == ".csv":
-        files, stale = {out: scores_csv(result)}, []
-    elif out.suffix.lower() in (".json", ".html", ".xlsx", ".tsv", ".txt") or out.is_file():
-        raise InputError(f"{out}: give --out a .csv file for the scores, or a folder for every output")
-    else:
-        files = {out / name: content.decode() for name, content in files_of(result).items()}
-        _check_folder(out, files)
-        stale = [out / name for name in OPTIONAL_TABLES if (out / "scale.json").exists() and out / name not in files]
-    for path in (*files, *stale):
-        if path.is_dir() or (path.exists() and any(map(path.samefile, sources))):
-            raise InputError(f"{path}: is a folder or an input table; give another --out")
-    for path, text in files.items():
-        write_text(path, text)
-    for path in stale:
-        path.unlink(missing_ok=True)
-
-
-def _check_folder(out: Path, files: dict[Path, str]) -> None:
-    """A run's folder has a report.html too, and a lab may keep its own observers.csv."""
-    if not (out / "scale.json").exists() and (taken := next(filter(Path.exists, files), None)):
-        raise InputError(f"{taken}: is not from an earlier scale, and would be overwritten; give --out its own folder")
 
 
 def _print(result: "Scale", *, with_scores: bool) -> None:

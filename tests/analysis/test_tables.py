@@ -1,6 +1,7 @@
 import csv
 import io
 import math
+import re
 from zipfile import ZIP_DEFLATED, ZipFile
 
 import numpy as np
@@ -161,6 +162,33 @@ def test_a_workbook_reads_as_its_csv(read, content):
 def test_broken_and_swollen_workbooks_are_refused(read, make, message):
     with pytest.raises(InputError, match=message):
         read(make())
+
+
+def with_formula(cell, calculated):
+    """The PSNR of the last row as `cell`, in a workbook that a spreadsheet or only a script has saved."""
+    formula = workbook(lambda book: book["data"].cell(4, 3, "=1"), data=ROWS)
+    file = io.BytesIO()
+    with ZipFile(io.BytesIO(formula)) as source, ZipFile(file, "w") as archive:
+        for name in source.namelist():
+            xml = re.sub(rb'<c r="C4".*?</c>', cell.encode(), source.read(name))
+            archive.writestr(name, xml.replace(b'fullCalcOnLoad="1"', b"") if calculated else xml)
+    return file.getvalue()
+
+
+@pytest.mark.parametrize(
+    ("cell", "value"),
+    [('<c r="C4"><f>1-1</f><v>0</v></c>', 0), ('<c r="C4" t="str"><f>""</f><v></v></c>', None)],
+)
+def test_a_formula_gives_its_saved_value(read, cell, value):
+    assert read(with_formula(cell, calculated=True)).numbers("psnr")[-1] == value
+
+
+@pytest.mark.parametrize(("saved", "calculated"), [("", True), ("<v/>", False), ("<v>0</v>", False)])
+def test_a_formula_without_its_value_is_refused(read, saved, calculated):
+    table = read(with_formula(f'<c r="C4"><f>1+1</f>{saved}</c>', calculated))
+    for use in (table.numbers, table.texts):
+        with pytest.raises(InputError, match="line 4, column 'psnr': the formula has no saved value"):
+            use("psnr")
 
 
 def test_numbers_are_written_in_full():

@@ -75,6 +75,33 @@ def test_intervals_in_their_usual_forms(write, columns, half):
     assert [*scores_of(table, EvaluationOptions()).bounds.values()] == [pytest.approx((3 - half, 3 + half))]
 
 
+def test_intervals_of_another_column_are_refused(study, write, evaluated):
+    ends = {"ci_low": study.quality - 0.2, "ci_high": study.quality + 0.2}
+    table = write("t.csv", study.keys, {"jod": study.quality, "dmos": -study.quality, "mine": study.quality}, ends)
+    with pytest.raises(InputError, match="most of 'dmos' lies outside 'ci_low' to 'ci_high'"):
+        evaluated(table, table, score_column="dmos")
+
+
+def test_a_score_may_name_its_unit_and_its_statistics_are_no_metrics(study, write, evaluated):
+    spread = dict.fromkeys(["CI (95%)", "standard_error", "ratings", "DMOS (0-100)"], np.linspace(0.1, 0.3, 72))
+    table = write("t.csv", study.keys, {"MOS (1-5)": study.quality, "mine": study.quality}, spread)
+    result = evaluated(table, table)
+    assert [metric["name"] for metric in result["metrics"]] == ["mine"]
+    assert (result["scores"]["column"], result["scores"]["basis"]) == ("MOS (1-5)", "from the column's name")
+
+
+def test_the_reference_is_named_as_for_a_scale(study, write, evaluated):
+    names = [f"{scene}_Ref.yuv" if name == "s00" else name for scene, name in zip(*study.keys.values(), strict=True)]
+    table = write("t.csv", study.keys | {"stimulus": names}, {"mos": study.quality, "mine": study.quality})
+    assert evaluated(table, table, reference="*_ref.yuv")["stimuli"] == {"all": 66}
+
+
+def test_a_part_of_a_centred_scale_is_still_centred(study, write, evaluated):
+    scores = {"score": study.quality + study.scene, "note": ["centred: the scene has no reference"] * 72}
+    result = evaluated(write("m.csv", study.keys, {"mine": study.quality}), write("s.csv", study.keys, scores))
+    assert result.row("mine")["srcc"] == 1
+
+
 def test_a_stimulus_with_a_missing_view_is_not_pooled_from_the_rest(study, write_views, evaluated, scores):
     views = np.repeat(study.quality[:, None], 10, axis=1)
     views[:, 0] = views[7, 3] = np.nan

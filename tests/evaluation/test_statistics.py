@@ -8,7 +8,7 @@ from lfbench.analysis.evaluation.accuracy import accuracy
 from lfbench.analysis.evaluation.logistic import fit_logistic, refits
 from lfbench.analysis.evaluation.panel import Panel
 from lfbench.analysis.evaluation.ranks import Ranking, krcc, srcc
-from lfbench.analysis.evaluation.resampling import Draws, obstacle
+from lfbench.analysis.evaluation.resampling import Draws, Estimate, obstacle
 from lfbench.analysis.evaluation.resolving import Pairs, krasula
 from lfbench.analysis.evaluation.significance import Comparison, Contender, compare, compare_all, corrected
 
@@ -105,6 +105,29 @@ def test_intervals_of_fitted_figures_mostly_hold_the_truth():
     found = [accuracy(x, panel_of(y, half=0.3)).figures for x, y in (noisy_logistic(seed, 48) for seed in range(150))]
     for name, value in truth.items():
         assert np.mean([each[name].low <= value <= each[name].high for each in found]) > 0.88
+
+
+@pytest.mark.parametrize("size", [8, 12, 24])
+def test_intervals_of_errors_hold_the_truth_on_few_stimuli(size):
+    excess = stats.norm.expect(lambda z: 2 * (0.3 * z - 0.25) ** 2, lb=0.25 / 0.3)
+    found = [accuracy(x, panel_of(y, 0.25)).figures for x, y in (noisy_logistic(seed, size) for seed in range(150))]
+    for name, value in {"rmse": 0.3, "rmse_star": np.sqrt(excess)}.items():
+        assert np.mean([each[name].low <= value <= each[name].high for each in found]) > 0.9
+
+
+def test_a_flawless_few_prove_no_flawless_metric():
+    values = np.arange(8.0)
+    found = accuracy(values, panel_of(values + 0.3 * (values % 2), half=0.4)).figures
+    assert (found["srcc"].value, found["srcc"].low) == (1, None)
+    assert found["outlier_ratio"].value == found["rmse_star"].value == 0 < found["rmse_star"].high
+    assert found["outlier_ratio"].high >= stats.beta.ppf(0.975, 0.5, 8.5) - 1e-9
+
+
+def test_a_mean_over_few_scenes_has_about_students_interval():
+    values = stats.norm.ppf(np.linspace(0.1, 0.9, 6))
+    draws = Draws.of(np.arange(6), 5000, 0)
+    found = Estimate.of(values @ draws.counts / 6, draws)
+    assert (found.low, found.high) == pytest.approx(stats.t.interval(0.95, 5, 0, stats.sem(values)), rel=0.06)
 
 
 def test_the_interval_of_srcc_is_that_of_scipys_bootstrap():

@@ -62,3 +62,12 @@ def test_the_bias_model_gives_the_published_solution(real_data):
     assert [row.standard_error for row in stimuli] == pytest.approx(expected["sos_j"], abs=1e-6)
     assert [row.bias for row in observers] == pytest.approx(expected["bias_i"], abs=1e-6)
     assert [row.inconsistency for row in observers] == pytest.approx(expected["inconsistency_i"], abs=1e-6)
+
+
+def test_biases_are_found_along_a_chain_of_playlists():
+    rng = np.random.default_rng(0)
+    quality, bias = rng.uniform(1, 5, 1000), rng.normal(0, 0.5, 100)
+    votes = [
+        Rating(f"{o:02}", "s", f"{i:03}", quality[i] + bias[o]) for o in range(100) for i in range(9 * o, 9 * o + 11)
+    ]
+    assert RatingMatrix(votes).bias_model().bias == pytest.approx(bias - bias.mean(), abs=1e-4)

@@ -6,6 +6,7 @@ from lfbench.errors import InputError
 from lfbench.subjective.options import ScaleOptions
 from lfbench.subjective.reading import read_votes
 from lfbench.subjective.scaling import scale_votes
+from lfbench.subjective.stimulus_table import read_stimuli, read_truth
 from lfbench.subjective.votes import PairVote, Rating
 
 LONG = "observer,scene,stimulus,rating\n007,s,NA,Same\n007,s,x,Worse\n7,s,NA,Slightly worse\n7,s,x,Much worse\n"
@@ -38,6 +39,7 @@ def read(tmp_path):
         ("\ufeff" + LONG.replace(",", " ; ").replace("\n", "\n\n;;;\n"), {}),
         (LONG.replace("Slightly worse", "SLIGHTLY_WORSE").replace("Much worse", "much  Worse"), {}),
         (LONG + "7,s,y,\n", {}),
+        (LONG.replace("scene,stimulus,rating", "SRC,HRC,Rating [DSCS]"), {}),
         (
             LONG.replace("observer", "who").replace("rating", "grade"),
             {"columns": {"observer": "who", "rating": "grade"}},
@@ -59,6 +61,40 @@ def test_a_workbook_reads_as_its_csv(tmp_path):
         book.active.append(row)
     book.save(tmp_path / "votes.xlsx")
     assert sorted(read_votes([tmp_path / "votes.xlsx"], ScaleOptions(**HIGHER)).ratings) == RATINGS
+
+
+def test_an_uncomputed_formula_is_no_missing_vote_and_harmless_where_unused(tmp_path):
+    book = Workbook()
+    for row in (["scene", "stimulus", "007", 7, "MOS"], ["s", "NA", 4, 3, "=(C2+D2)/2"], ["s", "x", 2, 1, "=1.5"]):
+        book.active.append(row)
+    book.save(path := tmp_path / "votes.xlsx")
+    assert sorted(read_votes([path], ScaleOptions(**HIGHER)).ratings) == RATINGS
+    book.active["D3"] = "=6-5"
+    book.save(path)
+    with pytest.raises(InputError, match="line 3, column '7': the formula has no saved value"):
+        read_votes([path], ScaleOptions(**HIGHER))
+
+
+def test_observers_may_be_named_by_letters(read):
+    assert read("stimulus,L,M,N,O\nx,5,4,5,4\ny,1,2,2,3\n", **HIGHER).observers == ["L", "M", "N", "O"]
+    assert read("stimulus,A,B,C,N\nx,5,4,5,3\ny,1,2,3,3\n", **HIGHER).observers == ["A", "B", "C"]
+
+
+def test_repeats_are_ordinary_and_counted(read):
+    votes = read("observer,stimulus,qp,session,rating\no,x,22,1,Same\no,x,22,2,Worse\n")
+    assert "Repeated ratings, which only measure consistency: 1." in votes.notes
+
+
+def test_a_table_of_stimuli_takes_the_votes_column_names(tmp_path):
+    (tmp_path / "stimuli.csv").write_text("content,stimulus,bpp\ns,x,0.5\n")
+    assert [(row.scene, row.stimulus, row.bpp) for row in read_stimuli(tmp_path / "stimuli.csv")] == [("s", "x", 0.5)]
+
+
+@pytest.mark.parametrize("scores", [(-1, 1), (2, 4)])
+def test_no_study_is_planned_on_centred_scores_or_mean_ratings(tmp_path, scores):
+    (tmp_path / "pilot.csv").write_text("scene,stimulus,score\ns,x,{}\ns,y,{}\n".format(*scores))
+    with pytest.raises(InputError, match="do not lie below 0"):
+        read_truth(tmp_path / "pilot.csv")
 
 
 def test_pair_votes_by_name_or_by_code(read):
@@ -96,6 +132,13 @@ def test_labs_may_number_their_observers_alike(read):
 @pytest.mark.parametrize(
     ("text", "options", "message"),
     [
+        ("5,5,4\n1,2,1\n", HIGHER, "line 1 holds numbers.*--no-header"),
+        ("observer,left,right,choice\no,x,y,1\n", {}, "or give pair votes their a, b and winner"),
+        ("observer,condition,qp,rating\no,x,22,4\no,x,37,1\n", HIGHER, "lines 2 and 3.*stimulus=condition\\+qp"),
+        ("stimulus,bitrate,s1,s2,s3\nx,9,4,4,5\ny,9,3,4,3\nx,2,1,2,1\n", HIGHER, "lines 2 and 4.*'bitrate'"),
+        ("observer,a,level1,b,level2,winner\no,x,1,x,2,x\no,x,1,y,1,y\n", {}, "against itself.*a=a\\+level1"),
+        (WIDE, {"better": "lower", "same": 4}, "no rating is worse than that of --same"),
+        ("lab,observer,stimulus,rating\nRome,1,x,Same\nrome,2,x,Same\n", {}, "the labs 'Rome' and 'rome'"),
         (WIDE, {}, "--better higher or --better lower"),
         (LONG.replace("Much worse", "Awful"), {}, "line 5, column 'rating': 'Awful' is not one of Same"),
         (LONG.replace("Much worse", "1"), {}, "line 5, column 'rating': '1' is not one of Same"),

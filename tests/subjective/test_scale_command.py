@@ -42,7 +42,7 @@ def test_every_output_says_that_the_votes_are_simulated(folder):
         assert row["votes"] == "simulated"
         assert not any(cell.startswith(("=", "@")) for cell in row.values())
     for name in ("printed", "out/scale.json", "out/report.html"):
-        assert "simulated. They prove nothing about metrics" in (folder / name).read_text()
+        assert "simulated and prove nothing about the metrics" in (folder / name).read_text()
 
 
 def test_scores_alone_and_no_overwriting_of_other_files(tmp_path):
@@ -58,6 +58,12 @@ def test_scores_alone_and_no_overwriting_of_other_files(tmp_path):
     )
     assert "its own folder" in lfbench_command("scale", "votes.csv", "--out", ".", status=2, cwd=tmp_path).stderr
     assert [(tmp_path / name).read_text() for name in ("votes.csv", "report.html")] == [text, "a run's"]
+
+
+def test_a_labs_own_table_is_not_deleted_as_stale(tmp_path):
+    (tmp_path / "votes.csv").write_text("observer,a,b,winner\n1,x,y,x\n2,x,y,y\n")
+    (tmp_path / "mos.csv").write_text("the lab's")
+    assert "mos.csv: would be" in lfbench_command("scale", "votes.csv", "--out", ".", status=2, cwd=tmp_path).stderr
 
 
 def test_planning_prints_three_designs():

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lfbench.analysis.bd_table import RatePoint
-from lfbench.analysis.table import Table, column_key, is_number
+from lfbench.analysis.table import UNCOMPUTED, Table, column_key, is_number, without_unit
 from lfbench.analysis.table_reader import read_table
 from lfbench.errors import InputError, about, unknown
 
@@ -28,7 +28,10 @@ _SETTING = re.compile(
     r"|width|height|frames|views|depth|id|point|version|date|year|sha|md5|hash|unnamed|notes?|comments?)(?![a-z])"
     r"|^(stimulus|family|index|no|row|run|#)$"
 )
-_ABOUT_SCORES = re.compile(r"(d?mos_)?(ci(_?95)?(_low|_high)?|std|sd)|n|votes|observers")
+_ABOUT_SCORES = re.compile(
+    r"(d?mos_)?((lower_|upper_|95%?_)?ci(_?95%?)?(_low|_high|_lower|_upper)?|std(ev|_?dev|err)?|sd|sem?"
+    r"|standard_(error|deviation))|n|votes|ratings|observers|subjects"
+)
 _DRESSED_NUMBER = re.compile(r"[-+\u2212]?(\d{1,3}([,. ']\d{3})+([.,]\d+)?|[\d.,]+ ?(%|dB))")
 _KNOWN_METRIC = re.compile(r"psnr|ssim|vmaf|lpips|dists|vdp")
 
@@ -77,19 +80,13 @@ def _roles(table: Table, given: dict[str, str | None]) -> dict[str, str]:
     roles = {role: table.column(name) for role, name in given.items() if name}
     if len(set(roles.values())) < len(roles):
         raise InputError("the scene, the condition and the rate each need a column of their own; check the options")
-    free = {_without_unit(column): column for column in reversed(table.columns) if column not in roles.values()}
+    free = {without_unit(column): column for column in reversed(table.columns) if column not in roles.values()}
     for role, usual in USUAL_NAMES.items():
         if found := next((free[name] for name in usual if name in free), None):
             roles.setdefault(role, found)
         if role not in roles and role != "scene":
             raise InputError(f"no {role} column among {', '.join(table.columns):.300}; name it with --{role}-column")
     return roles
-
-
-def _without_unit(column: str) -> str:
-    """The key of a name such as `Rate (kbps)`. `Rate (target)` stays apart from the achieved rate."""
-    key = column_key(column)
-    return key if "target" in key else re.sub(r"_?[(\[].*", "", key)
 
 
 def likely_metrics(table: Table, taken: Collection[str]) -> list[str]:
@@ -104,20 +101,20 @@ def likely_metrics(table: Table, taken: Collection[str]) -> list[str]:
         column
         for column in candidates
         if column not in taken
-        and not _ABOUT_SCORES.fullmatch(column_key(column))
+        and not _ABOUT_SCORES.fullmatch(without_unit(column))
         and (_KNOWN_METRIC.search(column_key(column)) or any(map(_is_quantity, table.cells[column])))
     ]
 
 
 def unverified_names(table: Table, names: Sequence[str]) -> set[str]:
     """Those of `names`, one for each row, that a run's `verified` column marks so."""
-    flags = next((cells for column, cells in table.cells.items() if column_key(column) == "verified"), ())
+    flags = table.texts(column) if (column := table.find(["verified"])) else ()
     return {name for name, flag in zip(names, flags, strict=False) if flag.lower() == "false"}
 
 
 def _is_quantity(cell: str) -> bool:
     """Also `1,234.5` and `97 %`, which must be refused rather than passed over as text."""
-    return is_number(cell) or _DRESSED_NUMBER.fullmatch(cell) is not None
+    return is_number(cell) or cell == UNCOMPUTED or _DRESSED_NUMBER.fullmatch(cell) is not None
 
 
 def _is_setting(key: str) -> bool:

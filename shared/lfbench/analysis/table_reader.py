@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
-from lfbench.analysis.table import Table, column_key
+from lfbench.analysis.table import UNCOMPUTED, Table, column_key, is_number
 from lfbench.analysis.tables import unguarded
 from lfbench.errors import InputError, about
 
@@ -151,7 +151,12 @@ def _column_places(header: _Record) -> dict[str, int]:
     """The index of each column that has a name."""
     places: dict[str, int] = {}
     for place, name in enumerate(header.cells):
+        if name == UNCOMPUTED:
+            raise Table({str(place + 1): [name]}, [header.line]).fault(str(place + 1), 0, "")
         if name and places.setdefault(column_key(name), place) != place:
+            if is_number(name):
+                remedy = "add a header, or give `lfbench scale` a bare matrix of ratings with --no-header"
+                raise InputError(f"line {header.line} holds numbers, and not the names of columns; {remedy}")
             raise InputError(f"line {header.line}: two columns are named {name!r}; rename or delete one")
     return {header.cells[place]: place for place in places.values()}
 

@@ -11,15 +11,18 @@ from zipfile import ZipFile
 # With defusedxml installed, openpyxl refuses XML entities, which could unpack further.
 from openpyxl import load_workbook
 
+from lfbench.analysis.table import UNCOMPUTED
 from lfbench.errors import InputError
 
 MAX_UNPACKED_BYTES = 64 * 2**20
 MAX_CELLS = 3_000_000
+_FORMULA = re.compile(rb"<(\w+:)?f[\s/>]")
+_NEVER_CALCULATED = re.compile(rb'fullCalcOnLoad="(1|true)"')
 _REMEDY = 'delete what lies outside the table, or save it as "CSV UTF-8"'
 
 
 def sheet_rows(data: bytes) -> dict[str, dict[int, list[str]]]:
-    """Each visible sheet's rows by their numbers, all of one length. A formula gives the value that was saved."""
+    """Each visible sheet's rows by their numbers, all of one length. A formula gives its saved value or UNCOMPUTED."""
     try:
         sheets = _read(data)
     except InputError:
@@ -37,10 +40,12 @@ def sheet_rows(data: bytes) -> dict[str, dict[int, list[str]]]:
 def _read(data: bytes) -> dict[str, dict[int, list[str]]]:
     with ZipFile(io.BytesIO(data)) as archive:
         _check_size(0, sum(member.file_size for member in archive.infolist()))
+        parts = [archive.read(member) for member in archive.infolist() if member.filename.endswith(".xml")]
+    has_formulas, placeholders = (any(map(mark.search, parts)) for mark in (_FORMULA, _NEVER_CALCULATED))
     sheets: dict[str, dict[int, list[str]]] = {}
     cells = letters = 0
     with warnings.catch_warnings(action="ignore"):  # They are about styles and extensions that a saved copy would lose.
-        for name, line, row in _rows(data):
+        for name, line, row in _computed_rows(data, placeholders) if has_formulas else _plain_rows(data):
             # Gaps cost a file nothing, and one long text can stand in any number of cells.
             cells, letters = cells + max(len(row), 1), letters + sum(map(len, row))
             _check_size(cells, letters)
@@ -49,14 +54,29 @@ def _read(data: bytes) -> dict[str, dict[int, list[str]]]:
     return sheets
 
 
-def _rows(data: bytes) -> Iterator[tuple[str, int, list[str]]]:
-    with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=True, keep_links=False)) as workbook:
+def _plain_rows(data: bytes) -> Iterator[tuple[str, int, list[str]]]:
+    return ((name, line, list(map(_text, row))) for name, line, row in _rows(data, values=True))
+
+
+def _computed_rows(data: bytes, placeholders: bool) -> Iterator[tuple[str, int, list[str]]]:
+    """openpyxl gives values or formulas, never both. Scripts save a formula with no value, or a placeholder of 0."""
+
+    def text(cell: Any, written: Any) -> str:
+        unsaved = (cell.value is None and cell.data_type != "str") or (placeholders and cell.value == 0)
+        return UNCOMPUTED if unsaved and written.data_type == "f" else _text(cell)
+
+    for (name, line, row), (_, _, formulas) in zip(_rows(data, values=True), _rows(data, values=False), strict=True):
+        yield name, line, list(map(text, row, formulas))
+
+
+def _rows(data: bytes, *, values: bool) -> Iterator[tuple[str, int, tuple[Any, ...]]]:
+    with closing(load_workbook(io.BytesIO(data), read_only=True, data_only=values, keep_links=False)) as workbook:
         sheet: Any
         for sheet in workbook.worksheets:
             if sheet.sheet_state == "visible":
                 sheet.reset_dimensions()  # Some writers state too small a size, which would drop rows.
                 for line, row in enumerate(sheet.iter_rows(), 1):
-                    yield sheet.title, line, [_text(cell) for cell in row]
+                    yield sheet.title, line, row
 
 
 def _text(cell: Any) -> str:

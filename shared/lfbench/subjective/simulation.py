@@ -7,12 +7,13 @@ from itertools import combinations
 import numpy as np
 from scipy.special import ndtr
 
+from lfbench.analysis.simulated import SIMULATED, SIMULATED_COLUMN
 from lfbench.analysis.tables import csv_text
 from lfbench.subjective.categories import DSCS
 from lfbench.subjective.design import PAIRED, pairs_to_show
 from lfbench.subjective.options import REFERENCE
 from lfbench.subjective.thurstone import JOD_SIGMA
-from lfbench.subjective.votes import SIMULATED, SIMULATED_COLUMN, PairVote, Rating, Votes
+from lfbench.subjective.votes import PairVote, Rating, Votes
 
 Truth = Mapping[str, Mapping[str, float]]
 """Scores in JOD, by scene and stimulus."""

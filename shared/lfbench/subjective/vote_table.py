@@ -1,6 +1,5 @@
 """One table of votes: which column plays which role, and which rows are ratings or pair votes."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -10,12 +9,11 @@ from lfbench.analysis.table import Table, as_number, column_key, is_missing, is_
 from lfbench.analysis.table_reader import read_table
 from lfbench.errors import InputError, about
 from lfbench.subjective.options import Role, ScaleOptions
-from lfbench.subjective.votes import SIMULATED, SIMULATED_COLUMN
 
 ROLE_NAMES: dict[Role, tuple[str, ...]] = {
     "observer": ("observer", "observer_id", "subject", "subject_id", "participant", "rater"),
-    "stimulus": ("stimulus", "stimulus_id", "condition"),
-    "scene": USUAL_NAMES["scene"],
+    "stimulus": ("stimulus", "stimulus_id", "pvs", "condition", "hrc"),
+    "scene": (*USUAL_NAMES["scene"], "source", "src"),
     "rating": ("rating", "score", "vote"),
     "a": ("a",),
     "b": ("b",),
@@ -39,7 +37,9 @@ class VoteTable:
     def column(self, role: Role) -> str:
         if role not in self.roles:
             columns = ", ".join(self.table.columns)
-            raise InputError(f"no {role} column among {columns:.300}; name it with --column {role}=NAME")
+            pairs = ", or give pair votes their a, b and winner" if role == "rating" else ""
+            joined = " (NAME+NAME joins two)" if role in ("a", "b", "stimulus") else ""
+            raise InputError(f"no {role} column among {columns:.300}; name it with --column {role}=NAME{joined}{pairs}")
         return self.roles[role][0]
 
     def names(self, role: Role) -> Sequence[str]:
@@ -51,7 +51,7 @@ class VoteTable:
 
     def cells(self, role: Role) -> Sequence[str]:
         """Empty where the table does not say."""
-        columns = [self.table.cells[column] for column in self.roles.get(role, ())] or [[""] * len(self.table.lines)]
+        columns = [self.table.texts(column) for column in self.roles.get(role, ())] or [[""] * len(self.table.lines)]
         return columns[0] if len(columns) == 1 else ["_".join(filter(None, row)) for row in zip(*columns, strict=True)]
 
     def where(self, kept: Sequence[bool]) -> "VoteTable":
@@ -77,11 +77,6 @@ class VoteTable:
             return [True] * len(self.table.lines)
         return [not is_missing(a) or not is_missing(b) for a, b in zip(self.cells("a"), self.cells("b"), strict=True)]
 
-    @property
-    def simulated(self) -> bool:
-        marks = (cells for column, cells in self.table.cells.items() if column_key(column) == SIMULATED_COLUMN)
-        return any(cell.lower() == SIMULATED for cells in marks for cell in set(cells))
-
 
 def read_vote_table(path: Path, options: ScaleOptions) -> VoteTable:
     given = [part for name in options.columns.values() for part in (name, *name.split("+"))]
@@ -99,8 +94,7 @@ def _roles(table: Table, options: ScaleOptions) -> dict[Role, list[str]]:
         if columns.keys() >= set(keys):
             roles[role] = [columns[key] for key in keys]
     taken = {column for found in roles.values() for column in found}
-    free = {re.sub(r"_?\(.*\)$", "", key): column for key, column in columns.items() if column not in taken}
     for role, usual in ROLE_NAMES.items():
-        if role not in roles and (found := next((free[name] for name in usual if name in free), None)):
+        if role not in roles and (found := table.find(usual, taken, units=True)):
             roles[role] = [found]
     return roles

@@ -3,14 +3,6 @@
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
-from unicodedata import normalize
-
-SIMULATED_COLUMN, SIMULATED = "votes", "simulated"
-
-
-def name_key(name: str) -> str:
-    """What the ways of typing one name share."""
-    return " ".join(normalize("NFKC", name).casefold().split()).rstrip(".")
 
 
 class Rating(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from fnmatch import fnmatchcase
 
-from lfbench.analysis.table import column_key, is_missing, is_number
+from lfbench.analysis.table import UNCOMPUTED, column_key, is_missing, is_number
 from lfbench.errors import InputError
 from lfbench.subjective.categories import ACR, DSCS, DSIS, category_key, cell_key
 from lfbench.subjective.options import ScaleOptions
@@ -30,8 +30,11 @@ def observer_columns(votes: VoteTable, options: ScaleOptions) -> list[str]:
         for column in free
         if not _NO_OBSERVER.search(column_key(column))
         and column_key(column) not in _INDEX
-        and any(is_number(cell) or category_key(cell) in labels for cell in votes.table.cells[column])
+        and any(
+            is_number(cell) or cell == UNCOMPUTED or category_key(cell) in labels for cell in votes.table.cells[column]
+        )
     ]
+    columns = [column for column in free if column in columns or _has_initials(votes, column, columns)]
     stimuli = set(zip(votes.cells("scene"), votes.cells("stimulus"), strict=True))
     if len(columns) < 2 or (len(columns) < 5 and 2 * len(stimuli) <= len(votes.table.lines)):
         raise InputError(
@@ -62,6 +65,18 @@ def _chosen(columns: list[str], patterns: tuple[str, ...]) -> list[str]:
             raise InputError(f"no column among {', '.join(columns):.300} is {pattern!r}; correct --observer-columns")
         chosen.update(found)
     return [column for column in columns if column in chosen]
+
+
+def _has_initials(votes: VoteTable, column: str, observers: list[str]) -> bool:
+    """Among observers who are named by letters or initials, N and SD are people if they vote like them."""
+    alike = [name for name in observers if name.isalpha() and len(name) == len(column)]
+    if not column.isalpha() or len(column) > 2 or 2 * len(alike) <= len(observers):
+        return False
+    own, others = (
+        {cell_key(cell) for name in names for cell in votes.table.cells[name] if not is_missing(cell)}
+        for names in ([column], observers)
+    )
+    return len(own) > 1 and 2 * len(own & others) > len(own)
 
 
 def _odd_columns(votes: VoteTable, columns: list[str]) -> list[str]:

@@ -13,6 +13,7 @@ from lfbench.analysis.evaluation.small_samples import at_least, deviation_ends, 
 FIGURES = ("srcc", "krcc", "plcc", "rmse", "rmse_star", "outlier_ratio")
 CURVE_PARAMETERS = 4
 _CORRELATIONS = FIGURES[:3]
+_NOT_NEGATIVE = (0.0, np.inf)
 _LIMITS = dict.fromkeys(_CORRELATIONS, (-1.0, 1.0)) | {"outlier_ratio": (0.0, 1.0)}
 
 
@@ -67,7 +68,9 @@ def accuracy(values: Floats, panel: Panel) -> Accuracy:
 
 def _estimates(samples: dict[str, Floats], squares: float, panel: Panel) -> dict[str, Estimate]:
     size, freedom = panel.quality.size, panel.quality.size - CURVE_PARAMETERS
-    figures = {name: Estimate.of(drawn, panel.draws, _LIMITS.get(name, (0, np.inf))) for name, drawn in samples.items()}
+    figures = {
+        name: Estimate.of(drawn, panel.draws, _LIMITS.get(name, _NOT_NEGATIVE)) for name, drawn in samples.items()
+    }
     ends = {"rmse": deviation_ends(squares, freedom)}
     if panel.bounds is not None and "rmse_star" in figures:
         half_widths = (panel.bounds[1] - panel.bounds[0]) / 2

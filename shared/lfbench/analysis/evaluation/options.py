@@ -3,9 +3,10 @@
 from itertools import pairwise
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
 from lfbench.analysis.table import column_key
+from lfbench.analysis.table_reader import as_seen
 
 MAX_METRICS = 100
 DEFAULT_POOLINGS = (
@@ -14,7 +15,7 @@ DEFAULT_POOLINGS = (
     *(f"worst:{share}" for share in (5, 10, 20, 30, 50, 75)),
 )
 
-Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200)]
+Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(as_seen)]
 Names = Annotated[tuple[Name, ...], Field(max_length=MAX_METRICS)]
 Difference = Annotated[float, Field(gt=0, le=1e9)]
 
@@ -37,7 +38,7 @@ class EvaluationOptions(BaseModel):
     centred: bool | None = None
     """Whether each scene's scores have a zero of their own; by default, whether they average zero."""
     reference: Name = "reference"
-    """The name of each scene's undistorted stimulus, which is not evaluated."""
+    """The name of each scene's undistorted stimulus, which is not evaluated; `*` stands for any text."""
     fit_family: Name | None = None
     """The family whose curve is applied to the others; by default, coding."""
     least_difference: Difference | None = None

@@ -8,8 +8,9 @@ from pathlib import Path
 from lfbench.analysis.bd_table import BdRow, RatePoint, bd_rows, with_note
 from lfbench.analysis.evaluation.columns import StimulusTable, with_scenes
 from lfbench.analysis.evaluation.options import EvaluationOptions
-from lfbench.analysis.evaluation.scores import SIMULATED_NOTICE, read_score_table, scores_of
+from lfbench.analysis.evaluation.scores import read_score_table, scores_of
 from lfbench.analysis.rd_table import RdTable
+from lfbench.analysis.simulated import SIMULATED_NOTICE
 from lfbench.errors import InputError
 
 
