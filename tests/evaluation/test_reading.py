@@ -96,6 +96,14 @@ def test_the_reference_is_named_as_for_a_scale(study, write, evaluated):
     assert evaluated(table, table, reference="*_ref.yuv")["stimuli"] == {"all": 66}
 
 
+def test_a_scales_anchor_is_no_stimulus_whatever_its_name(study, write, evaluated):
+    shown = np.arange(72) % 12 > 0
+    ends = {"score": 0, "ci_low": -0.2, "ci_high": 0.2}
+    scores = {name: shown * (study.quality + shift) for name, shift in ends.items()} | {"note": [""] * 72}
+    result = evaluated(write("m.csv", study.keys, {"mine": study.quality}), write("s.csv", study.keys, scores))
+    assert (result["stimuli"], result.row("mine")["srcc"], result["left_out"]) == ({"all": 66}, 1, [])
+
+
 def test_a_part_of_a_centred_scale_is_still_centred(study, write, evaluated):
     scores = {"score": study.quality + study.scene, "note": ["centred: the scene has no reference"] * 72}
     result = evaluated(write("m.csv", study.keys, {"mine": study.quality}), write("s.csv", study.keys, scores))
@@ -134,6 +142,7 @@ def test_values_that_the_views_do_not_give_are_kept(study, write, write_views, e
         ({}, {"metrics": ["mien"]}, "did you mean 'mine'"),
         ({}, {"lower_is_better": ["other"]}, "unknown metric 'other'"),
         ({}, {"score_column": "votes"}, "unknown column 'votes'"),
+        ({}, {"reference": "s0"}, "unknown reference 's0'"),
         ({}, {"family_column": "kind"}, "no table has a column 'kind'"),
         ({"family": ["jpeg"] * 72}, {"fit_family": "coding"}, "unknown family 'coding'"),
     ],

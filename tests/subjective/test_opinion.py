@@ -71,3 +71,10 @@ def test_biases_are_found_along_a_chain_of_playlists():
         Rating(f"{o:02}", "s", f"{i:03}", quality[i] + bias[o]) for o in range(100) for i in range(9 * o, 9 * o + 11)
     ]
     assert RatingMatrix(votes).bias_model().bias == pytest.approx(bias - bias.mean(), abs=1e-4)
+
+
+def test_panels_that_share_no_stimulus_each_have_unbiased_scores():
+    first, second = ratings(honest(6, 1))[::7] + ratings(honest(6, 1))[1::7], ratings(honest(5, 2))
+    apart = [Rating(f"p{vote.observer}", "t", vote.stimulus, vote.value) for vote in second]
+    bias = RatingMatrix(first + apart).bias_model().bias
+    assert (bias[:6].sum(), bias[6:].sum()) == pytest.approx((0, 0), abs=1e-9)

@@ -137,6 +137,7 @@ def test_labs_may_number_their_observers_alike(read):
         ("observer,condition,qp,rating\no,x,22,4\no,x,37,1\n", HIGHER, "lines 2 and 3.*stimulus=condition\\+qp"),
         ("stimulus,bitrate,s1,s2,s3\nx,9,4,4,5\ny,9,3,4,3\nx,2,1,2,1\n", HIGHER, "lines 2 and 4.*'bitrate'"),
         ("observer,a,level1,b,level2,winner\no,x,1,x,2,x\no,x,1,y,1,y\n", {}, "against itself.*a=a\\+level1"),
+        ("observer,scene_id,a,b,winner\no,1,x,y,x\no,2,x,y,y\n", {}, "one scene; give --column scene=scene_id"),
         (WIDE, {"better": "lower", "same": 4}, "no rating is worse than that of --same"),
         ("lab,observer,stimulus,rating\nRome,1,x,Same\nrome,2,x,Same\n", {}, "the labs 'Rome' and 'rome'"),
         (WIDE, {}, "--better higher or --better lower"),

@@ -3,6 +3,7 @@
 from fnmatch import fnmatchcase
 from unicodedata import normalize
 
+REFERENCE = "reference"
 CENTRED = "centred: the scene has no reference"
 """The note by which a scale tells an evaluation that each scene has a zero of its own."""
 

@@ -8,9 +8,10 @@ from lfbench.errors import InputError
 from lfbench.subjective.options import Role
 from lfbench.subjective.vote_table import VoteTable
 
+_SCENE = re.compile(r"(?<![a-z])(src|source|scene|content|sequence)(?![a-z])")
 _SETTING = re.compile(
-    r"(?<![a-z])(qp|crf|lambda|bpp|(bit)?rate|kbps|level|codec|method|distortion|family|resolution|hrc|condition"
-    r"|src|source|scene|content|sequence)(?![a-z])"
+    r"(?<![a-z])(qp|crf|lambda|bpp|(bit)?rate|kbps|level|codec|method|distortion|family|resolution|hrc|condition)"
+    rf"(?![a-z])|{_SCENE.pattern}"
 )
 _IDENTITY: tuple[Role, ...] = ("lab", "observer", "scene", "stimulus")
 _MOST_AGAINST_ITSELF = 0.1
@@ -33,6 +34,11 @@ def check_ratings(votes: VoteTable, unused: Sequence[str]) -> None:
 
 def check_pairs(votes: VoteTable, unused: Sequence[str]) -> None:
     """A few pairs of a stimulus with itself are controls. Many, beside unused settings, are levels of one type."""
+    for column in () if "scene" in votes.roles else unused:
+        if _SCENE.search(column_key(column)) and len(set(votes.table.cells[column])) > 1:
+            raise InputError(
+                f"{column!r} is not used, so all would be one scene; give --column scene={column}, or rename it"
+            )
     alike = sum(a == b for a, b in zip(votes.names("a"), votes.names("b"), strict=True))
     if len(settings := _settings(unused)) > 1 and alike > _MOST_AGAINST_ITSELF * len(votes.table.lines):
         raise InputError(

@@ -4,9 +4,8 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, model_validator
 
+from lfbench.analysis.names import REFERENCE as REFERENCE
 from lfbench.analysis.table_reader import as_seen
-
-REFERENCE = "reference"
 
 Name = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=200), AfterValidator(as_seen)]
 Role = Literal["observer", "scene", "stimulus", "rating", "a", "b", "winner", "lab", "trial", "kind"]

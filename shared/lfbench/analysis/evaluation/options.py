@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field, StringConstraints, field_validator, model_validator
 
+from lfbench.analysis.names import REFERENCE
 from lfbench.analysis.table import column_key
 from lfbench.analysis.table_reader import as_seen
 
@@ -37,7 +38,7 @@ class EvaluationOptions(BaseModel):
     """Which scores are better."""
     centred: bool | None = None
     """Whether each scene's scores have a zero of their own; by default, whether they average zero."""
-    reference: Name = "reference"
+    reference: Name = REFERENCE
     """The name of each scene's undistorted stimulus, which is not evaluated; `*` stands for any text."""
     fit_family: Name | None = None
     """The family whose curve is applied to the others; by default, coding."""
