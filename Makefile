@@ -1,6 +1,5 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BENCH_BIN ?= .venv-bench/bin
 
 .PHONY: install demo test lint bench
 
@@ -18,12 +17,11 @@ lint: .venv/installed-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# The peers need torch, so they get an environment of their own.
-bench: $(BENCH_BIN)/../installed
-	for script in benchmarks/*.py; do $(BENCH_BIN)/python $$script || exit 1; done
+bench: .venv/installed-bench
+	for script in benchmarks/*.py; do $(BIN)/python $$script || exit 1; done
 
-$(BIN)/python $(BENCH_BIN)/python:
-	$(PYTHON) -m venv $(@D:/bin=)
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable .
@@ -33,6 +31,6 @@ $(BIN)/python $(BENCH_BIN)/python:
 	$(BIN)/python -m pip install --quiet --editable '.[dev]'
 	touch $@ .venv/installed
 
-$(BENCH_BIN)/../installed: pyproject.toml | $(BENCH_BIN)/python
-	$(BENCH_BIN)/python -m pip install --quiet --editable '.[bench]'
+.venv/installed-bench: .venv/installed-dev
+	$(BIN)/python -m pip install --quiet --editable '.[bench]'
 	touch $@

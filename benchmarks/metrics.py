@@ -1,6 +1,6 @@
 """The classical metrics beside their peers, on a real scene against its JPEG-coded copy, in ms a view.
 
-The rows that need QMIV are left out unless the variable QMIV names its program.
+The rows that need QMIV are left out unless the variable LFBENCH_QMIV names its program.
 """
 
 import os
@@ -54,9 +54,17 @@ def peers_on_files(reference, distorted):
         seconds, sweep = best_time(lambda: libvmaf(first, second, threads=thread_count()), 5)
         vmaf = np.empty(reference.views.shape[:2])
         vmaf[tuple(np.transpose(order))] = sweep
-        if not os.environ.get("QMIV"):
+        if not os.environ.get("LFBENCH_QMIV"):
             return (seconds, vmaf.ravel()), None, None
-        qmiv = [os.environ["QMIV"], "-i0", first.with_suffix(".yuv"), "-i1", second.with_suffix(".yuv"), "-v", "0"]
+        qmiv = [
+            os.environ["LFBENCH_QMIV"],
+            "-i0",
+            first.with_suffix(".yuv"),
+            "-i1",
+            second.with_suffix(".yuv"),
+            "-v",
+            "0",
+        ]
         qmiv += ["-ps", f"{geometry.width}x{geometry.height}", "-bd", "10", "-cf", "444", "-nth", str(thread_count())]
         psnr, iv = (
             best_time(lambda names=names: subprocess.run([*qmiv, "-ml", names], check=True, capture_output=True), 3)[0]
