@@ -5,7 +5,6 @@ import pytest
 import lfbench
 from command import lfbench_command
 from deployment import Deployment
-from lfbench.api.study_client import StudyClient
 from lfbench.lightfield.generated import generate_scene
 from study.scripted import MARKUP, QPS, Run
 
@@ -29,7 +28,6 @@ def run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def lab(tmp_path_factory):
     with Deployment(tmp_path_factory.mktemp("lab"), {"LFBENCH_THREADS": "1"}) as deployment:
-        deployment.lab = StudyClient(deployment.url, deployment.key)
         yield deployment
         assert "Traceback" not in deployment.gateway.log.read_text()
 

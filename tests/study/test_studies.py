@@ -15,7 +15,6 @@ from lfbench import InputError
 from lfbench.api.analyses import AnalysisOptions
 from lfbench.api.client import RefusedError
 from lfbench.api.studies import RunStudyRequest, StudyDesign
-from lfbench.api.study_client import StudyClient
 from lfbench.subjective.options import ScaleOptions
 from lfbench.subjective.reading import read_votes
 from lfbench_gateway.studies.plan import plan_study
@@ -180,7 +179,6 @@ def empty_lab(tmp_path_factory):
     postgres = Postgres().start().ready()
     try:
         with Deployment(tmp_path_factory.mktemp("empty"), {"LFBENCH_DATABASE_URL": postgres.new_database()}) as lab:
-            lab.lab = StudyClient(lab.url, lab.key)
             yield lab
     finally:
         postgres.remove()

@@ -4,14 +4,15 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from lfbench.api.client import Client
 from lfbench.api.studies import RunStudyRequest, Study, StudyDesign
-from lfbench.api.study_client import StudyClient
 from lfbench.errors import InputError, about, invalid
+from lfbench.jobs.records import field_name
 from lfbench.report.results import Results
 from lfbench_cli.printing import with_progress
 
 
-def study_from_run(client: StudyClient, design: StudyDesign, folder: Path, store: Path, dry_run: bool) -> Study:
+def study_from_run(client: Client, design: StudyDesign, folder: Path, store: Path, dry_run: bool) -> Study:
     """The gateway checks the design first, and then asks for just the fields that it lacks."""
     if not (file := folder / "results.json").is_file():
         raise InputError(f"{folder}: neither a submission's id nor a folder with results.json; name a run's --out")
@@ -22,7 +23,7 @@ def study_from_run(client: StudyClient, design: StudyDesign, folder: Path, store
     study = client.create_study(RunStudyRequest(results=results, design=design), dry_run=dry_run)
     # Whatever a gateway asks for, only this run's fields leave the machine.
     named = {row.digest for row in results.scenes} | {row.digest for row in results.stimuli}
-    fields = [store / "fields" / digest for digest in study.missing if digest in named]
+    fields = [store / field_name(digest) for digest in study.missing if digest in named]
     if absent := [field for field in fields if not field.is_file()]:
         raise InputError(f"{store}: lacks {len(absent)} of the run's fields; give --store the folder that the run used")
     for field in with_progress(fields, len(fields), "Uploading"):

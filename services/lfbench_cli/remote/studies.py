@@ -1,6 +1,5 @@
 """`lfbench studies`."""
 
-import os
 import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,7 +14,6 @@ from lfbench_cli.remote.connection import DEFAULT_URL, Url, connect, print_list
 
 if TYPE_CHECKING:
     from lfbench.api.studies import Share, Study
-    from lfbench.api.study_client import StudyClient
 
 studies = typer.Typer(name="studies", help="Run subjective tests in observers' browsers.", no_args_is_help=True)
 Id = Annotated[str, typer.Argument(metavar="ID", help="A study's id.")]
@@ -49,7 +47,7 @@ def create_study(
         chosen = StudyDesign.model_validate(written | {key: value for key, value in given.items() if value is not None})
     except ValidationError as error:
         raise invalid(error) from error
-    with _connect(url) as client:
+    with connect(url) as client:
         if re.fullmatch("[0-9a-f]{32}", source) and not Path(source).is_dir():
             study = client.create_study(StudyRequest(submission=source, design=chosen), dry_run=dry_run)
         else:
@@ -78,7 +76,7 @@ def issue_links(
 
     if (lab is None) == (replace is None):
         raise InputError("give either --lab NAME, for new observers, or --replace OBSERVER")
-    with _connect(url) as client:
+    with connect(url) as client:
         if replace is not None:
             links = [client.reissue_link(study_id, replace)]
         else:
@@ -100,7 +98,7 @@ def show_status(
     as_json: AsJson = False,
 ) -> None:
     """Show each observer's progress and attention checks."""
-    with _connect(url) as client:
+    with connect(url) as client:
         if study_id is None:
             print_list(client.studies(), ("id", "name", "state", "created_at"), as_json)
             return
@@ -121,7 +119,7 @@ def export_votes(
     study_id: Id, out: Annotated[Path, typer.Argument(help="A .csv file.")], url: Url = DEFAULT_URL
 ) -> None:
     """Save every vote so far, as `lfbench scale` reads them."""
-    with _connect(url) as client:
+    with connect(url) as client:
         client.download_votes(study_id, out)
 
 
@@ -139,7 +137,7 @@ def close_study(
 
     chosen = read_yaml(options, AnalysisOptions) if options else AnalysisOptions()
     out.mkdir(parents=True, exist_ok=True)
-    with _connect(url) as client:
+    with connect(url) as client:
         study = client.close_study(study_id, chosen)
         client.download_votes(study_id, out / "votes.csv")
     if study.analysis is None:
@@ -150,22 +148,15 @@ def close_study(
 @studies.command("reopen")
 def reopen_study(study_id: Id, url: Url = DEFAULT_URL) -> None:
     """Let a closed study take votes again."""
-    with _connect(url) as client:
+    with connect(url) as client:
         client.reopen_study(study_id)
 
 
 @studies.command("delete")
 def delete_study(study_id: Id, url: Url = DEFAULT_URL) -> None:
     """Delete a study that is closed or has no votes. Its votes go with it."""
-    with _connect(url) as client:
+    with connect(url) as client:
         client.delete_study(study_id)
-
-
-def _connect(url: str) -> "StudyClient":
-    from lfbench.api.study_client import StudyClient
-
-    with connect(url):  # It checks that there is a key.
-        return StudyClient(url, os.environ["LFBENCH_API_KEY"])
 
 
 def _outline(study: "Study") -> str:

@@ -4,9 +4,10 @@ from typing import Annotated
 
 from fastapi import APIRouter, Path, Response
 
+from lfbench.jobs.records import field_name
 from lfbench_gateway.dependencies import Staff, TheLab
 from lfbench_gateway.problems import ProblemError
-from lfbench_gateway.studies.fields import PRIVATE, field_name, frame, open_digest
+from lfbench_gateway.studies.fields import PRIVATE, frame, open_digest
 from lfbench_gateway.studies.plan import DIGEST
 from lfbench_gateway.uploads import BINARY
 

@@ -7,12 +7,12 @@ from zipfile import BadZipFile, ZipFile
 
 from lfbench.api.studies import StudyDesign
 from lfbench.errors import InputError
-from lfbench.jobs.records import StoredField
+from lfbench.jobs.records import StoredField, field_name
 from lfbench.jobs.store import FolderStore, Store
-from lfbench.jobs.stored_fields import _Header, opened, put_field
+from lfbench.jobs.stored_fields import FieldHeader, opened, put_field
 from lfbench.lightfield.colour import change_depth
 from lfbench.lightfield.cropping import crop
-from lfbench.lightfield.geometry import Geometry, Index
+from lfbench.lightfield.geometry import Index
 from lfbench.lightfield.scan import scan_order
 from lfbench.lightfield.views import LazyViews, Views, each_view
 from lfbench_gateway.studies.plan import ShownScene
@@ -21,15 +21,10 @@ from lfbench_gateway.studies.plan import ShownScene
 PRIVATE = {"Cache-Control": "no-store, no-transform"}
 
 
-def field_name(digest: str) -> str:
-    """The geometry has no part in it."""
-    return StoredField(digest=digest, geometry=Geometry(1, 1, 1, 1, 8)).name
-
-
 def open_digest(store: Store, digest: str) -> AbstractContextManager[Views]:
     """Results do not give a stimulus's bit depth, so its geometry is taken from its own header."""
     with ZipFile(store.file(field_name(digest))) as archive:
-        header = _Header.model_validate_json(archive.read("header.json"))
+        header = FieldHeader.model_validate_json(archive.read("header.json"))
     return opened(store, StoredField(digest=digest, geometry=header.geometry))
 
 

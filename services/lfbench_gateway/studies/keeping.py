@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from lfbench.api.studies import Study, StudyDesign
 from lfbench.jobs.keys import content_key
+from lfbench.jobs.records import field_name
 from lfbench.jobs.store import save
 from lfbench.report.results import Results
 from lfbench_gateway.database.holdings import hold
@@ -16,7 +17,7 @@ from lfbench_gateway.database.tables import now
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import ProblemError, blaming
 from lfbench_gateway.snapshots import snapshot_name
-from lfbench_gateway.studies.fields import field_name, import_stored
+from lfbench_gateway.studies.fields import import_stored
 from lfbench_gateway.studies.plan import StudyPlan, plan_study
 from lfbench_gateway.uploads import claiming
 

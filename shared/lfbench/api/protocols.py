@@ -12,13 +12,14 @@ from lfbench.jobs.presets import with_preset
 from lfbench.metrics.registry import DEFAULT_METRICS
 
 
-def _as_mapping(scenes: object) -> object:
+def as_mapping(scenes: object) -> object:
+    """A list of scenes' names stands for those scenes with no settings of their own."""
     return {str(name): None for name in scenes} if isinstance(scenes, list) else scenes
 
 
 class ProtocolRequest(Request):
     name: Slug
-    scenes: Annotated[dict[Slug, Ladder | None], BeforeValidator(_as_mapping)] = Field(
+    scenes: Annotated[dict[Slug, Ladder | None], BeforeValidator(as_mapping)] = Field(
         min_length=1, max_length=1000, description="Each scene's own target rates, or null. A list of names will do."
     )
     bpp: Ladder | None = Field(default=None, description="The target rates of scenes that have none of their own.")

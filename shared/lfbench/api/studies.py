@@ -6,7 +6,7 @@ from typing import Annotated, Literal, Self
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, model_validator
 
 from lfbench.api.common import Request
-from lfbench.api.protocols import _as_mapping
+from lfbench.api.protocols import as_mapping
 from lfbench.errors import unknown
 from lfbench.jobs.conditions import Name, listed
 from lfbench.lightfield.options import Grid, Window
@@ -40,7 +40,7 @@ class SceneChoice(Request):
 class StudyDesign(Request):
     name: Name = "Study"
     method: Method = "hybrid"
-    scenes: Annotated[dict[Name, SceneChoice | None], BeforeValidator(_as_mapping), Field(min_length=1)] | None = Field(
+    scenes: Annotated[dict[Name, SceneChoice | None], BeforeValidator(as_mapping), Field(min_length=1)] | None = Field(
         default=None, description="All by default. A list of names will do."
     )
     conditions: Names | None = Field(default=None, description="All by default.")

@@ -25,7 +25,7 @@ class StoredField(Frozen):
 
     @property
     def name(self) -> str:
-        return f"fields/{self.digest}"
+        return field_name(self.digest)
 
 
 class Outcome(Frozen):
@@ -80,6 +80,10 @@ class Pictures(Frozen):
     """Images as data URLs: a reference has `crop` and `context`, a stimulus `crop` and `error`."""
 
     images: dict[str, str]
+
+
+def field_name(digest: str) -> str:
+    return f"fields/{digest}"
 
 
 def record_name(key: str) -> str:

@@ -20,7 +20,7 @@ from lfbench.lightfield.views import Camera, Confidence, LazyViews, Pixels, Plac
 from lfbench.threads import thread_map
 
 
-class _Header(Frozen):
+class FieldHeader(Frozen):
     format_version: Literal[1] = 1
     geometry: Geometry
     camera: Camera
@@ -48,7 +48,7 @@ def put_field(
             members[_member("confidence", *index)] = bytes(imagecodecs.zstd_encode(weights, level=1))
         return index, digest.hexdigest(), members
 
-    header = _Header(geometry=geometry, camera=camera or {}, has_confidence=confidence is not None)
+    header = FieldHeader(geometry=geometry, camera=camera or {}, has_confidence=confidence is not None)
     digests = []
     with store.scratch() as folder:
         with ZipFile(folder / "field", "w") as archive:
@@ -85,7 +85,7 @@ def opened(store: Store, field: StoredField) -> Iterator[Views]:
     with _naming_damage(field):
         archive = ZipFile(store.file(field.name))
     with archive:
-        header = _Header.model_validate_json(member("header.json"))
+        header = FieldHeader.model_validate_json(member("header.json"))
         yield LazyViews(geometry, fetch_view, fetch_confidence if header.has_confidence else None, header.camera)
 
 
