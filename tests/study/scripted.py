@@ -91,14 +91,15 @@ def screenshot(page, **options):
     return np.asarray(Image.open(io.BytesIO(page.screenshot(**options))).convert("RGB"))
 
 
-def reach_vote(page):
-    """Click through whatever there is to read. Returns False at the end of the test."""
+def reach_vote(page, *, by_keyboard=False):
+    """Go through whatever there is to read. Returns False at the end of the test."""
     while True:
         reached = page.locator("#go:visible, #choices button:enabled:visible, h1:text-is('Thank you')").first
         found = reached.element_handle()
         if found.get_attribute("id") != "go":
             return found.inner_text() != "Thank you"
-        found.click()
+        page.keyboard.press("Enter") if by_keyboard else found.click()
+        found.wait_for_element_state("hidden")
 
 
 def sides_of(picture, width, height):

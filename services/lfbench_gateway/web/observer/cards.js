@@ -19,7 +19,8 @@ export function show(title, ...content) {
 function card(title, content, action) {
   return new Promise((resolve) => {
     const onclick = (event) => event.detail < 2 && resolve();
-    const onkeydown = (event) => event.repeat && event.preventDefault();
+    // A handler that returns false cancels its key.
+    const onkeydown = (event) => !event.repeat;
     const button = element("button", { type: "button", id: "go", onclick, onkeydown }, action);
     show(title, ...content, button);
     button.focus({ preventScroll: true });
@@ -97,7 +98,8 @@ function drawPattern(canvas) {
 export function interlude(sitting, trial, previous, minutesAtWork) {
   if (previous && previous.task !== trial.task) {
     const rest = paragraph("The first part is done. Rest your eyes for as long as you like.");
-    return card("The second part", [rest, task(sitting, trial)], "Go on");
+    const practice = trial.training ? [paragraph("The first pair is for practice.")] : [];
+    return card("The second part", [rest, task(sitting, trial), ...practice], "Go on");
   }
   if (!previous && trial.training) {
     return card("Practice", [paragraph("The first trials show the range of quality. They do not count.")], "Start");

@@ -56,8 +56,8 @@ export class Frames {
       const load = () => patiently((signal, heard) => fill(slot.bytes, trial, signal, heard));
       slot.number = trial.number;
       slot.loaded = slot.loaded.then(load, load);
-      // A refusal matters only once the trial's turn comes.
-      slot.loaded.catch(() => {});
+      // A refusal may have passed when the trial's turn comes, as when a study is opened again.
+      slot.loaded.catch(() => (slot.number = null));
     }
     return slot.loaded;
   }
