@@ -60,7 +60,12 @@ def test_from_a_submission_to_a_study_that_outlives_it(page, lab, run):
     page.keyboard.press("Tab")
     expect(page.locator("#outline")).to_contain_text("reaches outside")
     page.get_by_label("Crop").fill("30x20")
-    page.get_by_role("checkbox").first.uncheck()
+    stimuli = page.get_by_role("checkbox", name="bpp").all()
+    for box in stimuli:
+        box.uncheck()
+    expect(page.locator("#outline")).to_have_text("Choose at least one stimulus.")
+    for box in stimuli[1:]:
+        box.check()
     expect(page.locator("#outline")).to_contain_text("3 stimuli of 1 scene")
     page.get_by_role("button", name="Create the study").click()
     page.get_by_label("Lab or cohort").fill(MARKUP)
@@ -113,3 +118,8 @@ def test_one_action_closes_a_study_and_gives_its_scale_and_the_evaluation(page, 
         with page.expect_download() as download:
             page.get_by_role("button", name=label).click()
         assert len(csv_rows(download.value.path())) == rows
+    expect(page.locator("main")).to_contain_text(f"id {study}")
+    page.once("dialog", lambda dialog: dialog.accept())
+    page.get_by_role("button", name="Delete").click()
+    expect(page.locator("h1")).to_have_text("Studies")
+    assert study not in [other.id for other in lab.lab.studies()]

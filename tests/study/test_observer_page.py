@@ -8,7 +8,6 @@ from playwright.sync_api import expect
 from command import csv_rows
 from deployment import kill_with_children
 from lfbench.api.analyses import AnalysisOptions
-from servers import wait_until
 from study.scripted import (
     MARKUP,
     ORDER,
@@ -38,9 +37,10 @@ def test_observers_complete_both_stages_and_the_scale_has_their_order(new_page, 
     for page, link in zip(pages, links(lab.lab, study, 2), strict=True):
         page.on("response", lambda response: "/v1/" in response.url and told.append(response))
         page.goto(link)
-    while pages := [page for page in pages if reach_vote(page)]:
-        for place, page in enumerate(pages):
-            answer(page, run, by_keyboard=place == 0)
+    typist = pages[0]
+    while pages := [page for page in pages if reach_vote(page, by_keyboard=page is typist)]:
+        for page in pages:
+            answer(page, run, by_keyboard=page is typist)
             assert not re.search("qp|hills|img src", page.content())
 
     said = [f"{r.url} {r.all_headers()} {'' if r.url.endswith('frames') else r.text()}" for r in told]
@@ -85,6 +85,8 @@ def test_pixels_are_exact_where_the_system_scales_the_browser(browser, lab, run)
 def test_pictures_that_do_not_fit_are_not_shown_and_take_no_vote(new_page, lab, run):
     page = opened(new_page(), lab, study := run.study(lab.lab, **PLAIN))
     page.set_viewport_size({"width": 140, "height": 500})
+    outline = lab.lab.study(study).outline
+    assert (outline.width, outline.height) == (150, 167)
     expect(page.locator("#misfit")).to_contain_text("needs 150 \N{MULTIPLICATION SIGN} 167 screen pixels")
     expect(page.locator("#pictures")).to_be_hidden()
     page.keyboard.press("1")
@@ -112,26 +114,32 @@ def test_voting_opens_after_one_sweep_while_the_next_trial_loads(new_page, lab, 
     assert exported(lab, study) == []
 
 
-def test_frames_that_miss_their_time_are_counted(new_page, lab, run):
-    page = opened(new_page(), lab, study := run.study(lab.lab, **PLAIN))
-    page.evaluate("""async () => {
-        for (const milliseconds of [110, 110, 110, 400, 0]) {
-            await new Promise(requestAnimationFrame);
-            await new Promise(requestAnimationFrame);
-            for (const start = performance.now(); performance.now() - start < milliseconds;);
-        }
+def test_frames_that_miss_their_time_are_counted(new_page, lab):
+    """On a scripted clock at 100 ms a view: the fourth is 30 ms late, the fifth is skipped, and then comes a halt."""
+    page = new_page()
+    page.goto(f"{lab.url}/observe")
+    drawn, counts = page.evaluate("""async () => {
+        const { play } = await import("./web/observer/player.js");
+        let [refresh, drawn] = [null, []];
+        window.requestAnimationFrame = (callback) => void (refresh = callback);
+        const stage = { sitting: { fps: 10 }, trial: { frames: 6 }, ready: () => true, draw: (_, n) => drawn.push(n) };
+        const stop = play(stage, null, () => {});
+        for (const now of [0, 100, 200, 330, 500, 900, 1000]) refresh(now);
+        return [[...drawn], stop()];
     }""")
-    answer(page, run)
-    [vote] = wait_until(lambda: exported(lab, study))
-    assert int(vote["frames_dropped"]) > 0
-    assert int(vote["frames_late"]) > 0
+    assert drawn == [0, 1, 2, 3, 5, 4, 3]
+    assert [counts[f"frames_{name}"] for name in ("shown", "late", "dropped")] == [7, 2, 1]
 
 
 def test_no_fault_loses_or_doubles_a_vote(new_page, lab, run):
     design = {"scenes": ["hills"], "seed": 5, **PLAIN}
     study, undisturbed = run.study(lab.lab, **design), run.study(lab.lab, **design)
     HttpObserver(links(lab.lab, undisturbed)[0]).finish(run)
-    page = opened(new_page(), lab, study)
+    page = new_page()
+    # As when the study is closed for a moment.
+    page.route("**/trials/2/frames", lambda route: route.fulfill(status=409, json={"status": 409}), times=1)
+    with page.expect_event("requestfinished", lambda request: request.url.endswith("/2/frames")):
+        opened(page, lab, study)
 
     def goes_on_after(votes):
         reach_vote(page)
@@ -180,6 +188,8 @@ def test_dsis_in_turn_with_a_break_and_a_link_that_is_replaced(new_page, lab, ru
     expect(page.locator("#card")).to_contain_text("Time for a break")
     [vote] = exported(lab, study)
     assert vote["rating"] == "Annoying"
-    lab.lab.reissue_link(study, vote["observer"])
+    replaced = lab.lab.reissue_link(study, vote["observer"])
     page.reload()
     expect(page.locator("#card")).to_contain_text("ask the lab for another")
+    page.goto(lab.lab.address(replaced))
+    expect(page.locator("#card")).to_contain_text("Welcome back")

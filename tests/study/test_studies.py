@@ -8,18 +8,23 @@ from itertools import combinations
 import httpx
 import numpy as np
 import pytest
+from sqlalchemy import event, inspect
 
 from command import csv_rows, lfbench_command
 from deployment import Deployment
 from lfbench import InputError
 from lfbench.api.analyses import AnalysisOptions
 from lfbench.api.client import RefusedError
-from lfbench.api.studies import RunStudyRequest, StudyDesign
+from lfbench.api.observing import Vote
+from lfbench.api.studies import RunStudyRequest, Share, StudyDesign
 from lfbench.subjective.options import ScaleOptions
 from lfbench.subjective.reading import read_votes
+from lfbench_gateway.database.connection import Database
+from lfbench_gateway.database.study_tables import ObserverRow, StudyRow, TrialRow
+from lfbench_gateway.studies import sessions
 from lfbench_gateway.studies.plan import plan_study
 from servers import Postgres, wait_until
-from study.scripted import MARKUP, ORDER, HttpObserver, exported, links
+from study.scripted import MARKUP, ORDER, VIEWING, HttpObserver, exported, links, taste
 
 
 def planned(run, results=None, **design):
@@ -37,6 +42,45 @@ def test_the_outline_counts_trials_and_minutes(run):
     assert planned(run, method="pairs").outline.trials == 2 * 10 + 6
     assert planned(run, method="pairs", max_pairs=12).outline.minutes == 3
     assert planned(run, method="dscs", training_scene="hills").outline.trials == 11
+
+
+def test_a_cap_too_low_to_link_the_stimuli_is_pointed_out(run):
+    """Five pictures of a scene take four pairs."""
+    assert "It takes 8 pairs" in planned(run, method="pairs", max_pairs=7).outline.notes[0]
+    assert planned(run, method="pairs", max_pairs=8).outline.notes == []
+
+
+@pytest.mark.parametrize("twin", ["X", "\N{FULLWIDTH LATIN SMALL LETTER X}"])
+def test_names_that_the_scale_would_confuse_are_refused_before_anyone_votes(run, twin):
+    first = run.results.stimuli[0]
+    stimuli = [first, first.model_copy(update={"stimulus": first.stimulus.replace("x", twin)})]
+    with pytest.raises(InputError, match="cannot tell"):
+        planned(run, run.results.model_copy(update={"stimuli": stimuli}))
+
+
+def test_neither_a_vote_nor_a_poll_reads_all_the_trials(run, tmp_path):
+    database, plan, loaded = Database(f"sqlite:///{tmp_path}/db"), planned(run, method="pairs"), []
+    database.migrate()
+    with database.writing() as session:
+        study = StudyRow(public_id="s", request_digest="", state="open", plan={}, missing=[])
+        session.add(observer := ObserverRow(study=study, number=1, name="o", lab="a", digest=""))
+        session.flush()
+        sessions.begin(session, observer, plan)
+    with database.writing() as session:
+        event.listen(session, "loaded_as_persistent", lambda _, row: loaded.append(row))
+        observer = session.scalar(sessions.OBSERVERS)
+        sessions.record(session, observer, plan, 1, Vote(choice=0, viewing=VIEWING))
+        assert [trial.number for trial in sessions.sitting(session, observer, plan).trials] == [2, 3]
+        assert sessions.progress(session, observer).trials == 26
+        assert "plan" in inspect(observer.study).unloaded
+    assert sum(isinstance(row, TrialRow) for row in loaded) == 3
+
+
+def test_two_spellings_of_a_lab_are_one_lab(lab, run):
+    study = run.study(lab.lab)
+    for name in ("Lab A", "lab  a", "Lab B"):
+        links(lab.lab, study, lab=name)
+    assert [observer.lab for observer in lab.lab.observers(study)] == ["Lab A", "Lab A", "Lab B"]
 
 
 def test_what_a_browser_cannot_hold_is_refused_with_a_crop_that_it_can(run):
@@ -102,11 +146,16 @@ def test_stage_two_comes_from_each_observers_own_ratings(lab, run):
 )
 def test_every_method_exports_what_the_scale_reads(lab, run, tmp_path, design, ratings, pairs):
     study = run.study(lab.lab, **design)
-    HttpObserver(links(lab.lab, study, lab="@cohort")[0]).finish(run)
+    judge = (lambda *seen: 4 - taste(*seen)) if design.get("method") == "dsis" else taste
+    HttpObserver(links(lab.lab, study, lab="@cohort")[0]).finish(run, judge)
     lab.lab.download_votes(study, tmp_path / "votes.csv")
     votes = read_votes([tmp_path / "votes.csv"], ScaleOptions())
     assert (len(votes.ratings), len(votes.pairs)) == (ratings, pairs)
     assert {vote.scene for vote in [*votes.ratings, *votes.pairs]} == {"hills", MARKUP}
+    [progress] = lab.lab.observers(study)
+    assert progress.repeats_agreed == Share(count=3, of=3)
+    assert progress.references_passed.count == progress.references_passed.of >= 2
+    assert progress.frames_missed == Share(count=2 * progress.votes, of=2 * progress.votes)
     assert {row["lab"] for row in csv_rows(tmp_path / "votes.csv")} == {"'@cohort"}
 
 

@@ -165,7 +165,7 @@ def _outline(study: "Study") -> str:
         [
             f"Stimuli: {outline.stimuli}. Scenes: {outline.scenes}.",
             f"About {outline.trials} trials and {outline.minutes:g} minutes for each observer.",
-            f"The pictures need {outline.width}x{outline.height} screen pixels.",
+            f"Their window needs {outline.width}x{outline.height} screen pixels.",
             *outline.notes,
         ]
     )

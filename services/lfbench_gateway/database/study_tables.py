@@ -33,6 +33,12 @@ class ObserverRow(Table):
     lab: Mapped[str]
     digest: Mapped[str] = mapped_column(unique=True)
     """Of the secret in their link."""
+    trials: Mapped[int] = mapped_column(default=0)
+    votes: Mapped[int] = mapped_column(default=0)
+    """Trials are voted on in order, so this is also where they stand."""
+    checks: Mapped[Document] = mapped_column(default=dict)
+    """A running `Share` for each check, so that neither a vote nor a poll reads all their trials."""
+    last_vote_at: Mapped[datetime | None]
 
     study: Mapped[StudyRow] = relationship(lazy="joined", innerjoin=True)
 
@@ -45,6 +51,9 @@ class TrialRow(Table):
 
     observer_id: Mapped[int] = mapped_column(ForeignKey("observers.id", ondelete="CASCADE"))
     number: Mapped[int]
+    position: Mapped[int]
+    part_size: Mapped[int]
+    """Its part is a task's training, or its test."""
     task: Mapped[str]
     kind: Mapped[str]
     scene: Mapped[str]

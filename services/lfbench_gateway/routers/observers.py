@@ -4,10 +4,11 @@ import secrets
 from typing import Annotated
 
 from fastapi import APIRouter, Path
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from lfbench.api.common import SLUG, Page
 from lfbench.api.studies import Link, LinksRequest, ObserverProgress
+from lfbench.subjective.votes import name_key
 from lfbench_gateway.database.study_tables import ObserverRow
 from lfbench_gateway.dependencies import Staff, TheLab
 from lfbench_gateway.keyring import _digest
@@ -15,8 +16,7 @@ from lfbench_gateway.paging import Window, paged
 from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.routers.studies import StudyId
 from lfbench_gateway.studies.keeping import found
-from lfbench_gateway.studies.sessions import trials_of
-from lfbench_gateway.studies.votes import progress
+from lfbench_gateway.studies.sessions import OBSERVERS, progress
 
 router = APIRouter(prefix="/studies/{study_id}/observers", tags=["studies"])
 
@@ -28,10 +28,12 @@ def issue_links(study_id: StudyId, request: LinksRequest, lab: TheLab, _: Staff)
         study = found(session, study_id)
         if study.state != "open":
             raise ProblemError(409, f"this study is {study.state}; links are issued while it is open")
-        issued = session.scalar(select(func.count()).select_from(ObserverRow).filter_by(study_id=study.id)) or 0
+        labs = session.scalars(select(ObserverRow.lab).filter_by(study_id=study.id)).all()
+        # The scale would take two spellings for two labs.
+        cohort = next((known for known in set(labs) if name_key(known) == name_key(request.lab)), request.lab)
         rows = [
-            ObserverRow(study_id=study.id, number=number, name=f"o{study_id[:6]}-{number:03}", lab=request.lab)
-            for number in range(issued + 1, issued + request.count + 1)
+            ObserverRow(study_id=study.id, number=number, name=f"o{study_id[:6]}-{number:03}", lab=cohort)
+            for number in range(len(labs) + 1, len(labs) + request.count + 1)
         ]
         links = [_new_link(row) for row in rows]
         session.add_all(rows)
@@ -41,15 +43,15 @@ def issue_links(study_id: StudyId, request: LinksRequest, lab: TheLab, _: Staff)
 @router.get("")
 def list_observers(study_id: StudyId, window: Window, lab: TheLab, _: Staff) -> Page[ObserverProgress]:
     with lab.database.reading() as session:
-        query = select(ObserverRow).filter_by(study_id=found(session, study_id).id).order_by(ObserverRow.number)
-        return paged(session, query, window, lambda row: progress(row, trials_of(session, row)))
+        query = OBSERVERS.filter_by(study_id=found(session, study_id).id).order_by(ObserverRow.number)
+        return paged(session, query, window, lambda row: progress(session, row))
 
 
 @router.post("/{observer}/link", status_code=201)
 def reissue_link(study_id: StudyId, observer: Annotated[str, Path(pattern=SLUG)], lab: TheLab, _: Staff) -> Link:
     """For a link that is lost or has leaked. The observer keeps their votes, and the earlier link stops working."""
     with lab.database.writing() as session:
-        row = session.scalar(select(ObserverRow).filter_by(study_id=found(session, study_id).id, name=observer))
+        row = session.scalar(OBSERVERS.filter_by(study_id=found(session, study_id).id, name=observer))
         if row is None:
             raise ProblemError(404, "this study has no such observer")
         return _new_link(row)

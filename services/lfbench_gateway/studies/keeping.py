@@ -1,8 +1,10 @@
 """Studies in the database, and what they hold in the store."""
 
 from pathlib import Path
+from threading import Lock
 from uuid import uuid4
 
+from cachetools import LRUCache, cached
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -31,6 +33,12 @@ def found(session: Session, public_id: str) -> StudyRow:
 
 def plan_of(row: StudyRow) -> StudyPlan:
     return StudyPlan.model_validate(row.plan)
+
+
+@cached(LRUCache(16), key=lambda row: row.public_id, lock=Lock())
+def kept_plan(row: StudyRow) -> StudyPlan:
+    """A plan never changes, so it is not read again for each vote."""
+    return plan_of(row)
 
 
 def results_of(lab: Lab, row: StudyRow) -> Results:

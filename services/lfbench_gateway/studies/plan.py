@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
-from lfbench.api.observing import GAP
+from lfbench.api.observing import CONTROLS, GAP
 from lfbench.api.studies import Outline, SceneChoice, StudyDesign
 from lfbench.errors import InputError, about, unknown
 from lfbench.jobs.records import Frozen
@@ -17,6 +17,7 @@ from lfbench.lightfield.views import LazyViews
 from lfbench.report.results import Results, SceneInfo, StimulusResult
 from lfbench.subjective.design import Design, expected_minutes
 from lfbench.subjective.options import REFERENCE
+from lfbench.subjective.votes import name_key
 
 DIGEST = r"^[0-9a-f]{64}$"
 MAX_TRIAL_BYTES = 2**29
@@ -139,6 +140,11 @@ def _outline(design: StudyDesign, scenes: dict[str, ShownScene], notes: list[str
     extra = design.training + design.repeats + (design.method == "hybrid" and design.training > 0)
     all_pairs = sum(math.comb(count, 2) for count in counts)
     most_pairs = 0 if design.method in ("dscs", "dsis") else min(all_pairs, design.max_pairs or all_pairs)
+    if design.method == "pairs" and most_pairs < (linking := sum(counts) - len(counts)):
+        notes = [
+            *notes,
+            f"It takes {linking} pairs to link the stimuli, so this cap needs many observers.",
+        ]
     paired = len(set(design.pair_categories))
     rated = [] if design.method == "pairs" else counts
     if sum(rated) + most_pairs > MAX_TRIALS:
@@ -154,7 +160,7 @@ def _outline(design: StudyDesign, scenes: dict[str, ShownScene], notes: list[str
         trials=round(minutes * 60 / seconds),
         minutes=round(minutes, 1),
         width=width if design.sequential else 2 * width + GAP,
-        height=max(scene.geometry.height for scene in scenes.values()),
+        height=max(scene.geometry.height for scene in scenes.values()) + CONTROLS,
         trial_bytes=max(scene.trial_bytes for scene in scenes.values()),
         notes=notes,
     )
@@ -169,5 +175,5 @@ def _check_scalable(design: StudyDesign, judged: dict[str, list[str]]) -> None:
     for names in (list(judged), *judged.values()):
         spellings: dict[str, str] = {}
         for name in names:
-            if (other := spellings.setdefault(" ".join(name.casefold().split()), name)) != name:
+            if (other := spellings.setdefault(name_key(name), name)) != name:
                 raise InputError(f"a vote table cannot tell {other!r} from {name!r}; leave one out, or rename it")

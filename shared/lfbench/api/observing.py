@@ -10,6 +10,8 @@ from lfbench.subjective.session_plan import Task
 
 GAP = 16
 """The device pixels between two pictures."""
+CONTROLS = 122
+"""The CSS pixels of height that the page takes for its labels and buttons."""
 
 Count = Annotated[int, Field(ge=0, le=2**31 - 1)]
 
@@ -37,7 +39,7 @@ class Sitting(BaseModel):
     sequential: bool
     gap: int = GAP
     break_minutes: float
-    width: int = Field(description="The device pixels that the largest trial needs.")
+    width: int = Field(description="The device pixels of the largest trial's pictures.")
     height: int
     trial_bytes: int
 

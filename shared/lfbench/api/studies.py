@@ -82,7 +82,7 @@ class Outline(BaseModel):
     stimuli: int
     trials: int = Field(description="With training and repeats. For the hybrid method, an expectation.")
     minutes: float = Field(description="Expected, without instructions and breaks.")
-    width: int = Field(description="The device pixels that the pictures need.")
+    width: int = Field(description="The device pixels that an observer's window needs, at a pixel ratio of 1.")
     height: int
     trial_bytes: int = Field(description="The frames of the largest trial. A browser holds two trials.")
     notes: list[str]
@@ -112,8 +112,8 @@ class Link(BaseModel):
 
 
 class Share(BaseModel):
-    count: int
-    of: int
+    count: int = 0
+    of: int = 0
 
 
 class ObserverProgress(BaseModel):
@@ -122,7 +122,7 @@ class ObserverProgress(BaseModel):
     state: Literal["not started", "training", "rating", "comparing", "finished"]
     votes: int
     trials: int = Field(description="So far planned: the second stage is added when the first ends.")
-    references_passed: Share = Field(description="Hidden references that got the best rating, or won their pair.")
-    repeats_agreed: Share = Field(description="Repeats that got the first answer again.")
-    frames_missed: Share = Field(description="Frames that were late or dropped.")
+    references_passed: Share = Field(default=Share(), description="Hidden references rated best, or chosen in a pair.")
+    repeats_agreed: Share = Field(default=Share(), description="Repeats that got the first answer again.")
+    frames_missed: Share = Field(default=Share(), description="Frames that were late or dropped.")
     last_vote_at: datetime | None

@@ -38,22 +38,24 @@ export async function newStudy(id) {
   const outline = element("p", { id: "outline", role: "status" });
   let latest = null;
 
-  function request() {
+  async function create(query = "") {
     const given = Object.entries(inputs).filter(([, input]) => input.value.trim() && !input.closest("[hidden]"));
     const chosen = scenes.map(([name, group]) => [name, { stimuli: group.chosen() }]);
+    if (!chosen.some(([, { stimuli }]) => stimuli.length)) throw new Error("Choose at least one stimulus.");
+    if (!categories.hidden && !categories.chosen().length) throw new Error("Choose a category, or the method DSCS.");
     const design = {
       ...Object.fromEntries(given.map(([name, input]) => [name, input.value])),
       scenes: Object.fromEntries(chosen.filter(([, { stimuli }]) => stimuli.length)),
       sequential: Boolean(sequential.value),
       pair_categories: categories.hidden ? undefined : categories.chosen(),
     };
-    return { submission: id, design };
+    return post(`studies${query}`, { submission: id, design });
   }
 
   async function estimate() {
     categories.hidden = inputs.method.value !== "hybrid";
     cap.hidden = !["hybrid", "pairs"].includes(inputs.method.value);
-    const asked = (latest = post("studies?dry_run=true", request()));
+    const asked = (latest = create("?dry_run=true"));
     const shown = await asked.then(
       (draft) => ({ textContent: outlineOf(draft), className: "" }),
       (error) => ({ textContent: error.message, className: "failed" }),
@@ -62,7 +64,7 @@ export async function newStudy(id) {
   }
 
   const made = form(
-    async () => (location.hash = `studies/${(await post("studies", request())).id}`),
+    async () => (location.hash = `studies/${(await create()).id}`),
     row(field("Name", inputs.name), field("Method", inputs.method), field("Pictures", sequential)),
     row(
       field("Sweep", inputs.scan),

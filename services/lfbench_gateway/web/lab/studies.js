@@ -1,7 +1,7 @@
 // Studies: their links, their observers' progress, and closing them.
 
 import { element } from "../dom.js";
-import { all, ask, download, live, post } from "./gateway.js";
+import { all, ask, download, live, post, send } from "./gateway.js";
 import { outcome } from "./outcome.js";
 import { bar, button, counted, field, form, heading, link, moment, quiet, row, stateOf, table, title } from "./parts.js";
 
@@ -11,7 +11,7 @@ export const outlineOf = ({ outline }) =>
   [
     `${counted(outline.stimuli, "stimulus", "stimuli")} of ${counted(outline.scenes, "scene")}.`,
     `About ${counted(outline.trials, "trial")} and ${counted(Math.ceil(outline.minutes), "minute")} for each observer.`,
-    `The pictures need ${outline.width} × ${outline.height} screen pixels.`,
+    `Their window needs ${outline.width} × ${outline.height} screen pixels.`,
     ...outline.notes,
   ].join(" ");
 
@@ -39,16 +39,23 @@ export async function study(id) {
     await post(`${path}/${verb}`, {});
     dispatchEvent(new Event("hashchange"));
   };
+  async function remove() {
+    if (!confirm("The study will be deleted, with its links and votes.")) return;
+    await send(path, { method: "DELETE" });
+    location.hash = "studies";
+  }
   return [
     title(found.name),
-    quiet(stateOf(found.state), ` · ${METHODS[found.design.method]} · ${outlineOf(found)}`),
-    found.state === "uploading" && quiet(`${found.missing.length} fields are missing. The same command resumes the upload.`),
+    quiet(stateOf(found.state), ` · ${METHODS[found.design.method]} · id ${id}`),
+    quiet(outlineOf(found)),
+    found.state === "uploading" && quiet(`Fields to come: ${found.missing.length}. To resume, repeat lfbench studies create.`),
     row(
       found.state === "open" && button("Close and analyse", change("close"), { className: "main" }),
       found.state === "closed" && button(analysed ? "Analyse again" : "Analyse", change("close")),
       found.state === "closed" && button("Open again", change("reopen")),
       button("Export the votes", () => download(`${path}/votes.csv`, "votes.csv")),
       link(`#${path}/viewer`, "View the light fields", "button"),
+      button("Delete", remove),
     ),
     heading("Observers"),
     observers,
