@@ -1,13 +1,16 @@
 """Studies in the database, and what they hold in the store."""
 
 from pathlib import Path
+from threading import Lock
 from uuid import uuid4
 
+from cachetools import LRUCache, cached
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from lfbench.api.studies import Study, StudyDesign
 from lfbench.jobs.keys import content_key
+from lfbench.jobs.records import field_name
 from lfbench.jobs.store import save
 from lfbench.report.results import Results
 from lfbench_gateway.database.holdings import hold
@@ -16,7 +19,7 @@ from lfbench_gateway.database.tables import now
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import ProblemError, blaming
 from lfbench_gateway.snapshots import snapshot_name
-from lfbench_gateway.studies.fields import field_name, import_stored
+from lfbench_gateway.studies.fields import import_stored
 from lfbench_gateway.studies.plan import StudyPlan, plan_study
 from lfbench_gateway.uploads import claiming
 
@@ -30,6 +33,12 @@ def found(session: Session, public_id: str) -> StudyRow:
 
 def plan_of(row: StudyRow) -> StudyPlan:
     return StudyPlan.model_validate(row.plan)
+
+
+@cached(LRUCache(16), key=lambda row: row.public_id, lock=Lock())
+def kept_plan(row: StudyRow) -> StudyPlan:
+    """A plan never changes, so it is not read again for each vote."""
+    return plan_of(row)
 
 
 def results_of(lab: Lab, row: StudyRow) -> Results:
