@@ -151,6 +151,7 @@ def test_every_method_exports_what_the_scale_reads(lab, run, tmp_path, design, r
     lab.lab.download_votes(study, tmp_path / "votes.csv")
     votes = read_votes([tmp_path / "votes.csv"], ScaleOptions())
     assert (len(votes.ratings), len(votes.pairs)) == (ratings, pairs)
+    assert not any("not used" in note for note in votes.notes)
     assert {vote.scene for vote in [*votes.ratings, *votes.pairs]} == {"hills", MARKUP}
     [progress] = lab.lab.observers(study)
     assert progress.repeats_agreed == Share(count=3, of=3)
