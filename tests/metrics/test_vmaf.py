@@ -7,6 +7,7 @@ import pytest
 import lfbench
 from lfbench import LightField
 from lfbench.lightfield.generated import generate_scene
+from lfbench.threads import limit_threads
 from libvmaf import libvmaf, write_y4m
 from patterns import exact_planes
 
@@ -51,3 +52,14 @@ def test_neither_the_temporary_folders_name_nor_the_collector_matters(fields, tm
         assert lfbench.score(*fields, "vmaf")["vmaf"].value == expected
     finally:
         gc.enable()
+
+
+@pytest.mark.parametrize("width", [33, 36, 37, 64, 65, 68, 69])
+def test_narrow_views_give_the_same_value_on_any_threads_or_a_reason(width):
+    reference, noise = np.random.default_rng(0).integers(0, 256, (2, 1, 5, 41, width, 3), np.uint8)
+    scores = []
+    for threads in (1, 3):
+        with limit_threads(threads):
+            scores.append(lfbench.score(reference, reference // 2 + noise // 2, "vmaf")["vmaf"])
+    assert scores[0].value == scores[1].value
+    assert (scores[0].reason is None) == (width in (37, 64, 69))

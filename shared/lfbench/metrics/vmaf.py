@@ -18,12 +18,14 @@ from lfbench.lightfield.colour import Planes, to_luma
 from lfbench.lightfield.frames import frame_planes
 from lfbench.lightfield.scan import scan_order
 from lfbench.lightfield.views import Views
-from lfbench.metrics.pair import Fields
+from lfbench.metrics.pair import Fields, UndefinedError
 from lfbench.threads import thread_count
 
 # The models look at luma alone, and this is the smallest 10-bit format that the filter takes.
 _PIXEL_FORMAT = "yuv420p10le"
 _TIME_BASE = Fraction(1, 25)
+_UNSTABLE_WIDTHS = range(65, 69)
+"""There, as at 36 or less, libvmaf's ADM reads memory that it never wrote, and scores vary from run to run."""
 
 
 def vmaf(fields: Fields) -> list[NDArray[np.float64]]:
@@ -36,6 +38,8 @@ def vmaf_neg(fields: Fields) -> list[NDArray[np.float64]]:
 
 def _by_view(reference: Views, distorted: Views, model: str) -> NDArray[np.float64]:
     geometry = reference.geometry
+    if geometry.width in _UNSTABLE_WIDTHS:
+        raise UndefinedError(f"has no repeatable value in libvmaf at a width of {geometry.width}; crop the views to 64")
     order = scan_order("serpentine", geometry.rows, geometry.columns)
     pairs = (
         [to_luma(field.view(*index), field.geometry.bit_depth) for field in (distorted, reference)] for index in order
