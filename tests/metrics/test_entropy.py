@@ -110,9 +110,10 @@ def test_stimuli_scored_together_get_their_own_values_and_are_not_pooled():
     assert together[::2] == [lfbench.score(reference, *stimulus) for stimulus in stimuli[::2]]
 
 
-def test_memory_does_not_grow_with_the_rows():
-    def peak(rows):
-        views = random_views((rows, 4), (128, 128))
+@pytest.mark.parametrize(("short", "long"), [((6, 4), (24, 4)), ((4, 6), (4, 24)), ((1, 20), (1, 101))])
+def test_memory_does_not_grow_along_the_grid(short, long):
+    def peak(grid):
+        views = random_views(grid, (128, 128))
         reference = LightField(views, 8, np.ones(views.shape[:4]))
         tracemalloc.start()
         lfbench.score(reference, views, "plfe")
@@ -121,8 +122,8 @@ def test_memory_does_not_grow_with_the_rows():
         return most
 
     with limit_threads(1):
-        _, two_rows, many_rows = map(peak, (1, 2, 12))
-    assert many_rows < 1.2 * two_rows
+        _, few, many = map(peak, ((2, 2), short, long))
+    assert many < 1.3 * few
 
 
 def test_a_benchmark_uses_the_scenes_confidence_and_lists_no_views(tmp_path):

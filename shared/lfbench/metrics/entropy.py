@@ -2,19 +2,20 @@
 
 import math
 from collections.abc import Iterator
-from functools import partial
-from itertools import pairwise
+from itertools import pairwise, product
 
 import numpy as np
 
 from lfbench.lightfield.colour import PLANE_PEAK, to_luma
+from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.views import Views
 from lfbench.metrics.entropy_cell import LEAST_SIGMA, Corner, Losses, cell_losses, luma_variance
 from lfbench.metrics.pair import Fields, UndefinedError
-from lfbench.threads import thread_map
+from lfbench.threads import thread_count, thread_map
 
 _STEP = 255 / PLANE_PEAK
 """One step of 10-bit Y, in the 8-bit steps that sigma is given in."""
+_CELLS_A_THREAD = 8
 
 
 def lfe(fields: Fields) -> list[float]:
@@ -44,19 +45,24 @@ def _field_losses(fields: Fields) -> Losses | None:
 
 
 def _each_cell(fields: Fields) -> Iterator[Losses | None]:
-    """Down the grid, holding two rows of views."""
-    rows = fields.reference.geometry.rows
-    below = _sides(fields, 0)
-    for row in range(1, max(rows, 2)):
-        above = below
-        below = _sides(fields, row) if row < rows else above
-        yield from thread_map(lambda sides: cell_losses(*sides), zip(above, below, strict=True))
+    """A few cells at a time, holding each view from its first cell to its last."""
+    cells, held = _cells(fields.reference.geometry), dict[Index, Corner]()
+    last_use = {index: number for number, cell in enumerate(cells) for index in cell}
+    at_once = _CELLS_A_THREAD * thread_count()
+    for start in range(0, len(cells), at_once):
+        batch = cells[start : start + at_once]
+        new = sorted({index for cell in batch for index in cell} - held.keys())
+        held.update(zip(new, thread_map(lambda index: _corner(fields, *index), new), strict=True))
+        yield from thread_map(cell_losses, ([held[index] for index in cell] for cell in batch))
+        for index in [index for index in held if last_use[index] < start + at_once]:
+            del held[index]
 
 
-def _sides(fields: Fields, row: int) -> list[tuple[Corner, Corner]]:
-    """Each pair of neighbours in one row of views."""
-    corners = list(thread_map(partial(_corner, fields, row), range(fields.reference.geometry.columns)))
-    return list(pairwise(corners)) or [(corners[0], corners[0])]
+def _cells(geometry: Geometry) -> list[tuple[Index, ...]]:
+    """The four corners of each, in lines across the grid's shorter side, so that few views wait for the next line."""
+    down, across = (list(pairwise(range(count))) or [(0, 0)] for count in (geometry.rows, geometry.columns))
+    cells = [tuple(product(rows, columns)) for rows, columns in product(down, across)]
+    return sorted(cells, key=lambda cell: cell[0][1]) if geometry.columns > geometry.rows else cells
 
 
 def _corner(fields: Fields, row: int, column: int) -> Corner:

@@ -6,6 +6,7 @@ and Y is the same in y. The integral over x has a closed form, and that over y i
 """
 
 import math
+from collections.abc import Sequence
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -47,10 +48,10 @@ def luma_variance(confidence: Confidence) -> Floats:
     return _variances(as_input(confidence).ravel(), _INVERSE_SIGMAS).reshape(confidence.shape)
 
 
-def cell_losses(top: tuple[Corner, Corner], bottom: tuple[Corner, Corner]) -> Losses | None:
-    """Summed over the pixels, for corners of one size. None if no pixel has confidence at all four."""
-    errors = tuple(corner.errors for corner in (*top, *bottom))
-    variances = tuple(corner.variance for corner in (*top, *bottom) if corner.variance is not None)
+def cell_losses(corners: Sequence[Corner]) -> Losses | None:
+    """Summed over the pixels, for four corners of one size, row by row. None if no pixel has confidence at all four."""
+    errors = tuple(corner.errors for corner in corners)
+    variances = tuple(corner.variance for corner in corners if corner.variance is not None)
     if not variances:
         return _even_losses(errors, np.repeat(_EVEN_WEIGHTS[:, np.newaxis], errors[0].shape[2], axis=1))
     losses, confident = _uneven_losses(errors, variances)
