@@ -1,6 +1,7 @@
 """What every built-in codec must do."""
 
 import json
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -55,6 +56,12 @@ def test_views_come_back_to_their_places(spec, bitstream):
     assert np.abs(decoded.views * (255 / 1023) - field.views).max() < 2
 
 
+def test_flat_views_of_every_level_survive_jpeg_2000s_finest_setting(tmp_path):
+    field = LightField(np.broadcast_to(np.arange(256, dtype=np.uint8).reshape(16, 16, 1, 1, 1), (16, 16, 24, 32, 3)))
+    _, decoded = round_trip(field, part_way(CODECS["jpeg2000"], 0), tmp_path / "coded")
+    assert np.array_equal(change_depth(decoded.views, 10, 8), field.views)
+
+
 def test_colours_are_kept(spec, bitstream):
     colours = np.array([[200, 30, 60], [20, 180, 90], [40, 70, 220]], np.uint8)
     field = LightField(np.broadcast_to(colours[None, :, None, None], (1, 3, 64, 64, 3)).copy())
@@ -95,6 +102,11 @@ def test_the_bytes_do_not_depend_on_the_thread_count(spec, bitstream):
         with limit_threads(threads):
             hashes.add(encode(field, part_way(spec, 0.6), bitstream).sha256)
     assert len(hashes) == 1
+
+
+def test_no_encoders_signature_counts_towards_the_rate(spec, bitstream):
+    encode(stamped(), part_way(spec, 0.5), bitstream)
+    assert not re.search(rb"OpenJPEG|x265|SVT|Lavc|libavif|libjxl", bitstream.read_bytes())
 
 
 def test_a_sparse_rate_counts_the_full_grid(spec, scene, bitstream):

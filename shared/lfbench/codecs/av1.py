@@ -6,12 +6,14 @@ from pathlib import Path
 
 from lfbench.codecs.registry import Av1Settings
 from lfbench.codecs.video import FRAME_RATE, Video
+from lfbench.errors import InputError
 from lfbench.lightfield.geometry import Geometry
 from lfbench.lightfield.views import PlacedView, Views
 from lfbench.threads import thread_count
 
 _PIXEL_FORMAT = "yuv420p10le"  # SVT-AV1 codes no 4:4:4
 _MIN_SIDE = 64
+_MAX_WIDTH, _MAX_HEIGHT = 16384, 8704
 _MAX_PARALLELISM = 6
 # `tune=1` is PSNR. The colour settings tell players BT.709, limited range.
 _FIXED_PARAMETERS = "tune=1:keyint=-1:scd=0:matrix-coefficients=1:color-range=0"
@@ -39,10 +41,11 @@ class Av1:
         return self._video(geometry).decode(bitstream, "obu", geometry)
 
     def _video(self, geometry: Geometry) -> Video:
+        if geometry.width > _MAX_WIDTH or geometry.height > _MAX_HEIGHT:
+            raise InputError(f"{geometry}: av1 takes at most {_MAX_WIDTH}x{_MAX_HEIGHT}; crop with the window option")
         height, width = (max(side + side % 2, _MIN_SIDE) for side in (geometry.height, geometry.width))
         return Video(self.settings.scan, _PIXEL_FORMAT, height, width)
 
 
 def _parameters(crf: float) -> str:
-    """SVT-AV1 takes quarters."""
-    return f"crf={round(4 * crf) / 4:g}:{_FIXED_PARAMETERS}"
+    return f"crf={crf:g}:{_FIXED_PARAMETERS}"

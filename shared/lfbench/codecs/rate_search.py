@@ -43,9 +43,9 @@ def search(
         foretold = _foretold(forecast, target, control, value, sizes[value]) if forecast and steered else value
         position = _bracketed(trials, _secant(trials, control) if foretold in sizes else knob.position(foretold))
         value = knob.value_at(position)
-        if knob.integer and value in sizes:
-            # A guess that rounds back to a tried value says nothing of the whole number on its other side.
-            neighbour = value + math.copysign(1, position - knob.position(value))
+        if knob.grain and value in sizes:
+            # A guess that rounds back to a tried value says nothing of the one on its other side.
+            neighbour = value + math.copysign(knob.grain, position - knob.position(value))
             value = sorted((knob.finest, neighbour, knob.coarsest))[1]
     return sizes
 

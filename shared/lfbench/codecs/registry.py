@@ -33,9 +33,9 @@ class AvifSettings(Settings):
 
 
 _CRF = Knob("crf", -12, 51)
-_AV1_CRF = Knob("crf", 1, 70)
+_AV1_CRF = Knob("crf", 1, 70, step=0.25)
 _DISTANCE = Knob("distance", 0.05, 25, logarithmic=True)
-_PSNR = Knob("psnr", 80, 20)
+JPEG2000_PSNR = Knob("psnr", 80, 20)
 _QUALITY = Knob("quality", 99, 0)
 
 CODECS = Registry(
@@ -57,7 +57,7 @@ CODECS = Registry(
         id="av1",
         description="AV1 by SVT-AV1 on the views as a video, 4:2:0 10-bit",
         target="lfbench.codecs.av1:Av1",
-        version=1,
+        version=2,
         libraries=("av", "opencv-python-headless"),
         settings=Av1Settings,
         knobs=(_AV1_CRF,),
@@ -79,11 +79,11 @@ CODECS = Registry(
         id="jpeg2000",
         description="JPEG 2000 by OpenJPEG on each view, 4:4:4 10-bit",
         target="lfbench.codecs.view_by_view:Jpeg2000",
-        version=1,
+        version=2,
         libraries=("imagecodecs",),
         settings=Settings,
-        knobs=(_PSNR,),
-        rate_control=RateControl(_PSNR, start=38, halving=-3.5, tolerance=0.02),
+        knobs=(JPEG2000_PSNR,),
+        rate_control=RateControl(JPEG2000_PSNR, start=38, halving=-3.5, tolerance=0.02),
         suffix=".j2k-views",
     ),
     CodecSpec(

@@ -13,7 +13,7 @@ from typing import BinaryIO
 import imagecodecs
 import numpy as np
 
-from lfbench.codecs.registry import AvifSettings, JpegXlSettings
+from lfbench.codecs.registry import JPEG2000_PSNR, AvifSettings, JpegXlSettings
 from lfbench.codecs.spec import Settings
 from lfbench.errors import InputError
 from lfbench.lightfield.colour import PLANE_DEPTH, change_depth, to_planes, to_rgb
@@ -23,6 +23,7 @@ from lfbench.threads import thread_map
 
 _VERSION = b"\x01"
 _LENGTH_BYTES = 4
+_COMMENT, _START_OF_TILE = b"\xff\x64", b"\xff\x90"
 _GOLDEN_RATIO = (1 + math.sqrt(5)) / 2
 
 
@@ -110,9 +111,10 @@ class Jpeg2000(_ViewByView):
         return f"{imagecodecs.jpeg2k_version()} 10-bit BT.709 limited-range 4:4:4, 9/7 wavelet, psnr={value:.12g}"
 
     def _encode_view(self, view: Pixels, bit_depth: int, value: float) -> bytes | bytearray:
-        return imagecodecs.jpeg2k_encode(
+        """OpenJPEG stops one coding pass short of a PSNR, which can be all of a flat view. With 0 it keeps them all."""
+        codestream = imagecodecs.jpeg2k_encode(
             to_planes(view, bit_depth),
-            value,  # type: ignore[arg-type]  # it takes fractions, whatever its stub says
+            0 if value == JPEG2000_PSNR.finest else value,  # type: ignore[arg-type]  # it does take fractions
             codecformat="j2k",
             planar=True,
             bitspersample=PLANE_DEPTH,
@@ -120,10 +122,22 @@ class Jpeg2000(_ViewByView):
             mct=False,
             numthreads=1,
         )
+        return _without_comment(bytes(codestream))
 
     def _decode_view(self, image: bytes, geometry: Geometry) -> Pixels:
         planes = imagecodecs.jpeg2k_decode(image, planar=True, numthreads=1)
         return to_rgb(np.reshape(planes, (3, geometry.height, geometry.width)), geometry.bit_depth)
+
+
+def _without_comment(codestream: bytes) -> bytes:
+    """OpenJPEG signs each main header with 39 bytes, which would be a tenth of a view's bytes at low rates."""
+    start, parts = 2, [codestream[:2]]
+    while (marker := codestream[start : start + 2]) != _START_OF_TILE:
+        end = start + 2 + int.from_bytes(codestream[start + 2 : start + 4])
+        if marker != _COMMENT:
+            parts.append(codestream[start:end])
+        start = end
+    return b"".join([*parts, codestream[start:]])
 
 
 class Avif(_ViewByView):
