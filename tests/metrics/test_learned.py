@@ -11,10 +11,7 @@ import torch
 import authors
 import lfbench
 from lfbench import InputError, LightField
-from lfbench.jobs.execution import execute
-from lfbench.jobs.messages import Missing, ScoreJob
-from lfbench.jobs.records import Outcome, Record, StoredField, record_name
-from lfbench.jobs.store import FolderStore, load
+from lfbench.jobs.provenance import versions
 from lfbench.lightfield.generated import generate_scene
 from lfbench.metrics.learned import lpips
 from lfbench.metrics.learned.running import side_by_side
@@ -152,10 +149,6 @@ def test_torch_gets_the_cores_that_the_views_leave_and_no_tf32(items, pixels, th
 
 
 @pytest.mark.parametrize("metric", ["gmsd", "ssim"])
-def test_a_record_names_torch_and_the_device_only_if_they_made_a_score(scene, metric, tmp_path):
-    field, store = StoredField(digest="0" * 64, geometry=scene.geometry), FolderStore(tmp_path / "store")
-    stimulus = Missing(field=field, metrics={metric: METRICS[metric].variant})
-    job = ScoreJob(reference=field, stimuli=(stimulus,), pictured_view=(0, 0))
-    assert execute(job, store, {"score": lambda *_: Outcome()}) is None
-    versions = load(store, record_name(job.key), Record).versions
-    assert ("torch" in versions, "device" in versions) == (metric == "gmsd",) * 2
+def test_torch_and_the_device_are_named_only_for_a_score_that_they_made(metric):
+    named = versions(METRICS[metric])
+    assert ("torch" in named, "device" in named) == (metric == "gmsd",) * 2

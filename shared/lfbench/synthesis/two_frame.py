@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from lfbench.errors import InputError
-from lfbench.lightfield.geometry import Geometry
-from lfbench.lightfield.views import Pixels, PlacedView, Views
-from lfbench.networks.runtime import device, full_precision
+from lfbench.lightfield.views import PlacedView, Views
+from lfbench.networks.images import as_image, as_view
+from lfbench.networks.runtime import full_precision
 
 Interpolator = Callable[[Tensor, Tensor, int], Iterator[Tensor]]
 """Yields in order the frames between two that are `gap` views apart. A frame is (1, 3, height, width), 0 to 1."""
@@ -32,11 +31,11 @@ def fill(sparse: Views, interpolator: Interpolator) -> Iterator[PlacedView]:
         for row_index, row in enumerate(rows):
             side = _cell_side(sparse, interpolator, row_index, index)
             for column, frame in enumerate(side[1:], left + 1):
-                yield (row, column), _as_view(frame, geometry)
+                yield (row, column), as_view(frame, geometry.peak)
             top = rows[row_index - 1]
             for column, (upper, lower) in enumerate(zip(above, side, strict=False), left):
                 for new_row, frame in enumerate(_between(interpolator, upper, lower, row - top), top + 1):
-                    yield (new_row, column), _as_view(frame, geometry)
+                    yield (new_row, column), as_view(frame, geometry.peak)
             above = side
 
 
@@ -62,9 +61,9 @@ def by_halving(midpoint: Callable[[Tensor, Tensor], Tensor]) -> Interpolator:
 def _cell_side(sparse: Views, interpolator: Interpolator, row: int, column: int) -> list[Tensor]:
     """A given view, and the new ones up to the next given view of its row."""
     positions, peak = sparse.geometry.column_positions, sparse.geometry.peak
-    side = [_as_frame(sparse.view(row, column), peak)]
+    side = [as_image(sparse.view(row, column), peak)]
     for start, end in pairwise(positions[column : column + 2]):
-        side += _between(interpolator, side[0], _as_frame(sparse.view(row, column + 1), peak), end - start)
+        side += _between(interpolator, side[0], as_image(sparse.view(row, column + 1), peak), end - start)
     return side
 
 
@@ -76,13 +75,3 @@ def _between(interpolator: Interpolator, first: Tensor, second: Tensor, gap: int
         with full_precision():
             frame = next(frames).clamp(0, 1)
         yield frame
-
-
-def _as_frame(view: Pixels, peak: int) -> Tensor:
-    return torch.from_numpy(view.astype(np.float32, order="C") / peak).to(device())[None].permute(0, 3, 1, 2)
-
-
-def _as_view(frame: Tensor, geometry: Geometry) -> Pixels:
-    samples = frame[0].permute(1, 2, 0).cpu().numpy() * geometry.peak
-    view: Pixels = np.rint(samples).astype(geometry.sample_type, order="C")
-    return view

@@ -11,7 +11,7 @@ from torch.overrides import TorchFunctionMode
 
 from lfbench.lightfield.scan import scan_order
 from lfbench.lightfield.views import Views
-from lfbench.metrics.learned.running import as_image, side_by_side
+from lfbench.metrics.learned.running import image_at, side_by_side
 from lfbench.metrics.pair import Fields
 from lfbench.networks.runtime import device
 
@@ -75,6 +75,6 @@ class _Sweep:
         return self._light(self._distorted, frame, colorspace)
 
     def _light(self, source: Views, frame: int, colour_space: str) -> Tensor:
-        image = as_image(source, self._order[frame]).contiguous()[:, :, None]
+        image = image_at(source, self._order[frame]).contiguous()[:, :, None]
         light: Tensor = self._photometry.source_2_target_colorspace(image, colour_space)
         return light

@@ -11,6 +11,7 @@ from torch import Tensor
 from lfbench.lightfield.geometry import Index
 from lfbench.lightfield.views import Views
 from lfbench.metrics.pair import Fields
+from lfbench.networks.images import as_image
 from lfbench.networks.runtime import device, full_precision
 from lfbench.threads import limit_threads, thread_count, thread_map
 
@@ -24,10 +25,8 @@ _PIXELS_AT_ONCE = 2**21
 """A network holds about 1 kB for each pixel."""
 
 
-def as_image(source: Views, index: Index) -> Tensor:
-    """One view on the device, as (1, 3, height, width) in [0, 1], with the channels last in memory."""
-    rgb = np.divide(source.view(*index), source.geometry.peak, dtype=np.float32, order="C")
-    return torch.from_numpy(rgb[None]).to(device()).permute(0, 3, 1, 2)
+def image_at(source: Views, index: Index) -> Tensor:
+    return as_image(source.view(*index), source.geometry.peak)
 
 
 def side_by_side(function: Callable[[Item], Result], items: Sequence[Item], pixels_each: int) -> list[Result]:
@@ -50,8 +49,8 @@ def view_by_view(fields: Fields, against: Callable[[Tensor], Callable[[Tensor], 
     geometry = fields.reference.geometry
 
     def score_view(index: Index) -> list[float]:
-        score = against(as_image(fields.reference, index))
-        return [score(as_image(stimulus, index)) for stimulus in fields.stimuli]
+        score = against(image_at(fields.reference, index))
+        return [score(image_at(stimulus, index)) for stimulus in fields.stimuli]
 
     values = side_by_side(score_view, geometry.indices(), geometry.height * geometry.width)
     return np.transpose(values).reshape(-1, geometry.rows, geometry.columns)

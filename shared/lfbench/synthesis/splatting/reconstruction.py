@@ -14,6 +14,7 @@ from torch import Tensor
 from lfbench.errors import InputError
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.views import Pixels, PlacedView, Views, each_view, select
+from lfbench.networks.images import as_view
 from lfbench.networks.runtime import full_precision
 from lfbench.synthesis.flow.images import check_size
 from lfbench.synthesis.flow.sources import analyse
@@ -40,11 +41,9 @@ class Model:
 
     def view(self, row: int, column: int) -> Pixels:
         """The view at that place of the full grid."""
-        geometry = self.rig.geometry
         with _repeatable():
-            image = _draw(self.gaussians, self.rig.cameras([(row, column)]), self.background)[0].cpu().numpy()
-        samples = np.rint(np.moveaxis(image, 0, 2).clip(0, 1) * geometry.peak)
-        return np.ascontiguousarray(samples, geometry.sample_type)
+            image = _draw(self.gaussians, self.rig.cameras([(row, column)]), self.background)
+        return as_view(image, self.rig.geometry.peak)
 
 
 def reconstruct(sparse: Views, seed: int = 0, ply: BinaryIO | None = None) -> Iterator[PlacedView]:
