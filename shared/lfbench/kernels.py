@@ -7,10 +7,14 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
+from lfbench.shipped_kernels import use_shipped_kernels
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 Scalar = TypeVar("Scalar", bound=np.generic)
 
 _OPTIONS: dict[str, Any] = {"cache": True, "nogil": True, "error_model": "numpy"}
+
+use_shipped_kernels()
 
 
 def kernel(function: Function) -> Function:
