@@ -8,10 +8,12 @@ import typer
 
 from lfbench import __version__
 from lfbench.errors import InputError
+from lfbench_cli.administration import migrate, probe, store
 from lfbench_cli.bd import bd
 from lfbench_cli.check_codec import check_codec
 from lfbench_cli.codecs import codecs
 from lfbench_cli.coding import decode, encode
+from lfbench_cli.compiling import compile_kernels
 from lfbench_cli.convert import convert
 from lfbench_cli.demo import demo
 from lfbench_cli.evaluate import evaluate
@@ -36,6 +38,10 @@ _THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (demo, run, presets, info, convert, codecs, encode, decode, synthesize, score, metrics, weights, bd):
     app.command()(command)
+app.command("compile")(compile_kernels)
+for upkeep in (migrate, probe):
+    app.command()(upkeep)
+app.add_typer(store)
 for analysis in (scale, plan_study, evaluate, check_codec):
     app.command()(analysis)
 for remote_command in (submit, status, results, cancel, retry, delete, publish, leaderboard, serve, worker):

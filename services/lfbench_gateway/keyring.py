@@ -12,6 +12,8 @@ from lfbench.api.keys import Key, KeyRequest, NewKey
 from lfbench_gateway.database.connection import Database
 from lfbench_gateway.database.tables import KeyRow
 
+LAB_KEY = KeyRequest(name="lab", role="lab", max_open=100)
+
 
 class Keyring:
     def __init__(self, database: Database) -> None:
@@ -21,7 +23,9 @@ class Keyring:
         """So that the requests which arrive while an answer is being fetched share it."""
 
     def issue(self, request: KeyRequest) -> NewKey:
-        secret = f"lfb_{secrets.token_urlsafe(32)}"
+        return self.admit(request, f"lfb_{secrets.token_urlsafe(32)}")
+
+    def admit(self, request: KeyRequest, secret: str) -> NewKey:
         row = KeyRow(**request.model_dump(), digest=_digest(secret))
         with self._database.writing() as session:
             session.add(row)

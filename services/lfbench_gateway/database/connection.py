@@ -8,6 +8,8 @@ from typing import Any
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
+from alembic.script import ScriptDirectory
 from alembic.util import CommandError
 from sqlalchemy import Engine, create_engine, event, make_url, text
 from sqlalchemy.exc import ArgumentError
@@ -51,6 +53,11 @@ class Database:
                 command.upgrade(migration_config(session), "head")
             except CommandError as error:
                 raise InputError(f"the database is from a later version of lfbench; upgrade ({error})") from error
+
+    def is_migrated(self) -> bool:
+        with self.reading() as session:
+            latest = ScriptDirectory.from_config(migration_config(session)).get_current_head()
+            return MigrationContext.configure(session.connection()).get_current_revision() == latest
 
 
 def migration_config(session: Session) -> Config:

@@ -30,7 +30,7 @@ SERVICE_HANDLERS: dict[Kind, str] = {
 class Event(Frozen):
     key: str
     what: Literal["started", "finished", "failed", "died", "stopped"]
-    """`died`: the process that ran it ended without a word. `stopped`: it was cancelled."""
+    """`died`: the process that ran it ended without a word. `stopped`: it was cancelled or handed back."""
     worker: str = "local"
     failure: Failure | None = None
     log: str = ""

@@ -3,6 +3,7 @@
 None of it need survive: the gateway rebuilds what is lost from its database and the store.
 """
 
+import ssl
 from collections.abc import Collection
 from typing import cast
 
@@ -28,7 +29,7 @@ class Broker:
 
     def __init__(self, settings: LabSettings) -> None:
         if settings.redis_url is None:
-            raise InputError("a worker needs LFBENCH_REDIS_URL and the LFBENCH_S3_* settings; see docs/service.md")
+            raise InputError("a worker needs LFBENCH_REDIS_URL and the LFBENCH_S3_* settings; see docs/operations.md")
         url = settings.redis_url.get_secret_value()
         self._lease_ms = int(1000 * settings.lease_seconds)
         self._redis = Redis.from_url(url, socket_timeout=5, socket_connect_timeout=3, retry=None, decode_responses=True)
@@ -95,6 +96,8 @@ def _celery(url: str) -> Celery:
         task_publish_retry=False,
         broker_connection_retry_on_startup=True,
         broker_connection_max_retries=None,
+        # Left to itself, Celery would accept any certificate.
+        broker_use_ssl=url.startswith("rediss:") and {"ssl_cert_reqs": ssl.CERT_REQUIRED},
         broker_transport_options={
             "priority_steps": [0, 1],
             "sep": ":",

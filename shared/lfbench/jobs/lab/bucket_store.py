@@ -60,7 +60,7 @@ class BucketStore:
     def read(self, name: str) -> bytes | None:
         content = io.BytesIO()
         try:
-            self._download(name, content)
+            self.download(name, content)
         except FileNotFoundError:
             return None
         return content.getvalue()
@@ -77,7 +77,7 @@ class BucketStore:
             return cached
         with self.scratch() as folder:
             with (folder / "object").open("wb") as file:
-                self._download(name, file)
+                self.download(name, file)
             return self._cache.add(name, folder / "object")
 
     def scratch(self) -> AbstractContextManager[Path]:
@@ -87,14 +87,16 @@ class BucketStore:
         return replace(self, scratch_root=folder)
 
     def put_file(self, name: str, finished: Path) -> None:
-        self._call(lambda s3, bucket: _upload(s3, bucket, name, finished))
+        self.upload(name, finished)
         self._cache.add(name, finished)
 
-    @property
-    def _cache(self) -> FileCache:
-        return FileCache(self.settings.home / "cache", int(self.settings.cache_gib * 2**30))
+    def names(self) -> list[str]:
+        return self._call(lambda s3, bucket: [item.object_name for item in s3.list_objects(bucket, recursive=True)])
 
-    def _download(self, name: str, file: BinaryIO) -> None:
+    def upload(self, name: str, path: Path) -> None:
+        self._call(lambda s3, bucket: _upload(s3, bucket, name, path))
+
+    def download(self, name: str, file: BinaryIO) -> None:
         def fetch(s3: Minio, bucket: str) -> None:
             file.seek(0)
             file.truncate()
@@ -106,6 +108,10 @@ class BucketStore:
                 response.release_conn()
 
         self._call(fetch)
+
+    @property
+    def _cache(self) -> FileCache:
+        return FileCache(self.settings.home / "cache", int(self.settings.cache_gib * 2**30))
 
     def _call(self, request: Callable[[Minio, str], Result]) -> Result:
         retrying = Retrying(

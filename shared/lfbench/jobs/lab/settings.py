@@ -1,5 +1,6 @@
-"""The settings that the gateway and the workers share. Each is the variable LFBENCH_<NAME>; see docs/service.md."""
+"""The settings that the gateway and the workers share. Each is LFBENCH_<NAME>; see docs/operations.md."""
 
+import os
 from pathlib import Path
 from typing import Self
 
@@ -7,12 +8,13 @@ from pydantic import Field, HttpUrl, SecretStr, ValidationError, field_validator
 from pydantic_settings import BaseSettings, SettingsConfigDict
 
 from lfbench.errors import InputError
+from lfbench.home import home_folder
 
 
 class LabSettings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="LFBENCH_", env_ignore_empty=True, frozen=True)
 
-    home: Path = Field(default_factory=lambda: Path.home() / ".lfbench")
+    home: Path = Field(default_factory=home_folder)
     redis_url: SecretStr | None = None
     s3_url: HttpUrl | None = None
     s3_bucket: str = Field(default="lfbench", pattern=r"^[a-z0-9][a-z0-9.-]{1,61}[a-z0-9]$")
@@ -21,11 +23,16 @@ class LabSettings(BaseSettings):
     s3_secret_key: SecretStr | None = None
     cache_gib: float = Field(default=20, gt=0)
     lease_seconds: float = Field(default=20, ge=1, le=3600)
+    stop_seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
     @classmethod
     def from_environment(cls) -> Self:
+        """A setting with no variable may be a file of that name, in one of the folders that LFBENCH_SECRETS lists."""
+        folders = [folder for folder in os.environ.get("LFBENCH_SECRETS", "").split(os.pathsep) if folder]
+        if absent := [folder for folder in folders if not Path(folder).is_dir()]:
+            raise InputError(f"LFBENCH_SECRETS: {absent[0]} is not a folder; mount the secrets there")
         try:
-            return cls()
+            return cls(_secrets_dir=folders or None)
         except ValidationError as error:
             # The values are left out, since some are secrets.
             faults = (
