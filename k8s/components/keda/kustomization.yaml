@@ -1,4 +1,4 @@
-# Workers that come and go with their queues. It needs KEDA 2.14 or later.
+# Workers that come and go with their queues. It needs KEDA 2.17 or later.
 apiVersion: kustomize.config.k8s.io/v1alpha1
 kind: Component
 resources: [scaled-objects.yaml]
