@@ -20,10 +20,12 @@ from lfbench_cli.evaluate import evaluate
 from lfbench_cli.info import info
 from lfbench_cli.metrics import metrics
 from lfbench_cli.presets import presets
+from lfbench_cli.remote.analyses import analyses
 from lfbench_cli.remote.lab import keys, protocols, scenes
 from lfbench_cli.remote.leaderboard import leaderboard, publish
 from lfbench_cli.remote.packages import packages
 from lfbench_cli.remote.proponent import cancel, delete, results, retry, status, submit
+from lfbench_cli.remote.studies import studies
 from lfbench_cli.run import run
 from lfbench_cli.scale import scale
 from lfbench_cli.score import score
@@ -46,7 +48,7 @@ for analysis in (scale, plan_study, evaluate, check_codec):
     app.command()(analysis)
 for remote_command in (submit, status, results, cancel, retry, delete, publish, leaderboard, serve, worker):
     app.command()(remote_command)
-for group in (keys, scenes, protocols, packages):
+for group in (keys, scenes, protocols, packages, analyses, studies):
     app.add_typer(group)
 
 

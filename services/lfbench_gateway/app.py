@@ -10,8 +10,26 @@ from lfbench.api.common import Problem
 from lfbench_gateway.body_limit import BodyLimit
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import MEDIA_TYPE, answer_with_problems
-from lfbench_gateway.routers import health, jobs, keys, leaderboard, packages, protocols, results, scenes, submissions
+from lfbench_gateway.routers import (
+    analyses,
+    closing,
+    health,
+    jobs,
+    keys,
+    leaderboard,
+    observers,
+    observing,
+    packages,
+    pages,
+    protocols,
+    results,
+    scenes,
+    studies,
+    submissions,
+    views,
+)
 
+_MAX_RESULTS_BYTES = 2**28
 _PROBLEMS: dict[int | str, dict[str, Any]] = {
     "4XX": {"model": Problem, "description": "The request was refused."},
     "5XX": {"model": Problem, "description": "The gateway cannot serve just now."},
@@ -25,10 +43,18 @@ def create_app(lab: Lab) -> FastAPI:
     )
     app.state.lab = lab
     # Routes are tried in order, and status polls are by far the most common request.
-    for resource in (submissions, jobs, results, leaderboard, protocols, packages, scenes, keys):
+    for resource in (submissions, jobs, results, leaderboard, protocols, packages, scenes, keys, analyses):
+        app.include_router(resource.router, prefix="/v1")
+    for resource in (observing, studies, closing, observers, views):
         app.include_router(resource.router, prefix="/v1")
     app.include_router(health.router)
-    uploads = {"/v1/scenes": lab.settings.max_upload_bytes, "/v1/packages": lab.settings.max_package_bytes}
+    app.include_router(pages.router)
+    uploads = {
+        "/v1/scenes|/v1/studies/[^/]+/fields/[^/]+": lab.settings.max_upload_bytes,
+        "/v1/packages": lab.settings.max_package_bytes,
+        "/v1/analyses": analyses.MAX_BYTES,
+        "/v1/run-studies": _MAX_RESULTS_BYTES,
+    }
     app.add_middleware(BodyLimit, uploads=uploads)
     answer_with_problems(app)
     document = _openapi(app)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from os import PathLike
 from pathlib import Path
+from pkgutil import resolve_name
 from typing import NamedTuple, cast
 
 import numpy as np
@@ -20,7 +21,7 @@ from lfbench.lightfield.layouts.mosaic import open_mosaic
 from lfbench.lightfield.layouts.npy import open_npy
 from lfbench.lightfield.layouts.pgx import open_pgx
 from lfbench.lightfield.layouts.sidecar import CONFIDENCE, SIDECAR, companion_name, read_sidecar
-from lfbench.lightfield.layouts.stored import Stored
+from lfbench.lightfield.layouts.stored import Stored, Value
 from lfbench.lightfield.layouts.yuv import open_yuv
 from lfbench.lightfield.options import Layout, ReadOptions, give
 from lfbench.lightfield.views import Camera, Confidence, LazyViews, Pixels
@@ -35,6 +36,12 @@ class _Reader(NamedTuple):
     """Those that it takes beside the ones that every layout takes."""
 
 
+def _open_jpl(file: File, options: ReadOptions) -> Stored:
+    """The decoder is a codec, which this layer may name but not import."""
+    stored: Stored = resolve_name("lfbench.codecs.jpl4d.reading:open_jpl")(file, options)
+    return stored
+
+
 _COMMON_OPTIONS = ("layout", "grid", "bit_depth", "confidence", "views", "window")
 _READERS: dict[Layout, _Reader] = {
     "views": _Reader(open_folder, ("pattern", "order")),
@@ -42,6 +49,7 @@ _READERS: dict[Layout, _Reader] = {
     "mat": _Reader(open_mat, ("pattern", "order")),
     "npy": _Reader(open_npy, ("pattern", "order")),
     "yuv": _Reader(open_yuv, ("pattern", "order", "colour", "size", "pixel_format")),
+    "jpl": _Reader(_open_jpl, ("pattern", "colour")),
     "lenslet": _Reader(open_mosaic, ("pattern",)),
     "tiled": _Reader(open_mosaic, ("pattern",)),
 }
@@ -55,7 +63,7 @@ class OpenedField:
 
     def __init__(self, source: File, layout: str, stored: Stored, weights: Weights, options: ReadOptions) -> None:
         self._source, self._stored, self._weights = source, stored, weights
-        whole = LazyViews(stored.geometry, self._rgb, weights.fetch, stored.camera)
+        whole = LazyViews(stored.geometry, self._rgb, weights.fetch, stored.camera, stored.planes)
         self._views, cropping = crop(whole, options.views, options.window)
         self.layout = layout
         findings = (*stored.findings, *_caveats(stored), weights.finding, *cropping)
@@ -78,12 +86,10 @@ class OpenedField:
         return self._views.has_confidence
 
     def view(self, row: int, column: int) -> Pixels:
-        with about(self._source):
-            return self._views.view(row, column)
+        return self._named(self._views.view, row, column)
 
     def view_confidence(self, row: int, column: int) -> Confidence | None:
-        with about(self._source):
-            return self._views.view_confidence(row, column)
+        return self._named(self._views.view_confidence, row, column)
 
     def require_known_depth(self) -> None:
         """Refuse to go on if the depth is only that of a 16-bit container, and the samples suggest a lower one."""
@@ -101,7 +107,9 @@ class OpenedField:
     def for_coding(self) -> LazyViews:
         """Files numbered 0, 3, 6 are a whole scene, as in a benchmark; a field written as sparse stays so."""
         geometry = self.geometry if self._stored.positions_recorded else self.geometry.as_dense()
-        return LazyViews(geometry, self.view)
+        stored = self._views.planes
+        planes = stored and stored._replace(fetch=lambda row, column: self._named(stored.fetch, row, column))
+        return LazyViews(geometry, self.view, planes=planes)
 
     def load(self) -> LightField:
         """All the views as arrays, which stay memory-mapped where the files allow."""
@@ -119,6 +127,10 @@ class OpenedField:
                 column_positions=geometry.column_positions,
                 camera=self.camera,
             )
+
+    def _named(self, fetch: Callable[[int, int], Value], row: int, column: int) -> Value:
+        with about(self._source):
+            return fetch(row, column)
 
     def _central_view(self) -> Pixels:
         return self._rgb(self._stored.geometry.rows // 2, self._stored.geometry.columns // 2)
@@ -148,6 +160,12 @@ def open_field(path: str | PathLike[str], **options: object) -> OpenedField:
 def read(path: str | PathLike[str], **options: object) -> LightField:
     """Load the light field at `path`. `options` are the fields of `ReadOptions`."""
     return open_field(path, **options).load()
+
+
+def holds_planes(path: Path, **options: object) -> bool:
+    """Whether the light field at `path` is stored as YCbCr, and so takes the option colour."""
+    with about(path):
+        return "colour" in _READERS[locate(path, ReadOptions.checked(options))[1]].options
 
 
 def _check_options_apply(options: ReadOptions, layout: Layout) -> None:
