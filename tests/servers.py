@@ -162,11 +162,11 @@ class Kubernetes(Process):
         url, certificate = f"https://127.0.0.1:{port}", folder / "apiserver.crt"
         client = {"kubeconfig": os.devnull, "cache-dir": folder / "cache", "server": url, "token": token}
         self._kubectl = _with_options("kubectl", client | {"certificate-authority": certificate})
-        ready = {"url": f"{url}/readyz", "headers": {"Authorization": f"Bearer {token}"}, "trust_env": False}
+        http = httpx.Client(base_url=url, headers={"Authorization": f"Bearer {token}"}, trust_env=False, verify=False)
         super().__init__(
             _with_options("kube-apiserver", server),
             folder / "apiserver.log",
-            answers=lambda: httpx.get(**ready, verify=False).is_success,
+            answers=lambda: http.get("/readyz").is_success,
         )
 
     def kubectl(self, *arguments, given=None, status=0):

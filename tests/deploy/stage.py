@@ -23,6 +23,7 @@ class Stage:
         self.folder, self.containers, self.processes, self.postgres = folder, containers, {}, None
         self.ports = {name: free_port() for name in ("redis", "minio", "gateway")}
         self.url = f"http://127.0.0.1:{self.ports['gateway']}"
+        self.http = httpx.Client(base_url=self.url)
         self._in_image = {
             "/opt/lfbench/kernels": kernels,
             "/opt/lfbench/make_secrets.py": ROOT / "deploy/make_secrets.py",
@@ -33,8 +34,7 @@ class Stage:
         return self
 
     def __exit__(self, *_):
-        for process in self.processes.values():
-            kill_with_children(process)
+        self.stop(*self.processes)
         if self.postgres:
             self.postgres.remove()
 
@@ -79,8 +79,12 @@ class Stage:
         self.processes[name] = Process(words, self.folder / f"{name}.log", environment | dict(settings), **options)
         return self.processes[name].start()
 
+    def stop(self, *names):
+        for name in names:
+            kill_with_children(self.processes[name])
+
     def start_gateway(self):
-        self.start("gateway", answers=lambda: httpx.get(f"{self.url}/readyz").is_success).ready()
+        self.start("gateway", answers=lambda: self.http.get("/readyz").is_success).ready()
 
     def run(self, name, command=None, status=0, **options):
         """As `exec` would, or the container's own command to its end."""

@@ -61,12 +61,14 @@ def test_celery_checks_the_certificate_of_redis():
 
 
 def test_an_encoder_that_requires_its_sandbox_does_not_start_without_one(tmp_path):
-    (tmp_path / "chmod").symlink_to(shutil.which("chmod"))
+    for tool in ("chmod", "rm"):
+        (tmp_path / tool).symlink_to(shutil.which(tool))
     done = lfbench_command("worker", "encoder", "--require-sandbox", status=2, env=os.environ | {"PATH": str(tmp_path)})
     assert "the sandbox cannot start: bwrap is not on the PATH" in done.stderr
 
 
 def test_compile_names_what_it_did_and_refuses_a_stray_id():
-    done = lfbench_command("compile", "psnr-y", "--json")
-    assert (json.loads(done.stdout), done.stderr) == ({"compiled": ["psnr-y"], "skipped": {}}, "[1/1] psnr-y\n")
+    done = lfbench_command("compile", "psnr-y", "jplm", "--json")
+    assert json.loads(done.stdout) == {"compiled": ["psnr-y"], "skipped": {"jplm": "programs of its own"}}
+    assert done.stderr == "[1/1] psnr-y\n"
     assert "psnr-y" in lfbench_command("compile", "psnr", status=2).stderr

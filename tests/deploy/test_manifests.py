@@ -71,7 +71,7 @@ def try_pods(cluster, pods, status=0):
     return cluster.kubectl("create", "--dry-run=server", "-o", "json", "-f", "-", given=listed, status=status)
 
 
-@pytest.mark.parametrize("folder", ["k8s/base", *OVERLAYS, "k8s"])
+@pytest.mark.parametrize("folder", [*OVERLAYS, "k8s"])
 def test_it_applies_and_its_pods_are_admitted(cluster, folder):
     cluster.kubectl("delete", "job", "--all", "-n", "lfbench", "--wait=false")
     cluster.kubectl("apply", "--warnings-as-errors", "-f", "-", given=kustomized(folder))

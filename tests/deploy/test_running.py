@@ -26,7 +26,7 @@ from lfbench_gateway.database.tables import OpenJobRow
 from servers import program, wait_until
 
 ANCHOR = {"codec": "x265", "qp": 30}
-PROTOCOL = {"name": "p", "scenes": ["a"], "anchors": {"x265": ANCHOR}, "metrics": ["psnr-y"], "tolerance": 0.3}
+PROTOCOL = {"name": "p", "scenes": ["a"], "anchors": {"x265": ANCHOR}, "metrics": ["psnr-y"]}
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,9 @@ def compose(kernels, scene, tmp_path_factory):
         stage.run("secrets")
         stage.start_servers()
         stage.run("migrate")
-        yield opened(stage, scene)
+        take_a_submission_through(stage, scene)
+        stage.stop(*SERVICE_QUEUES)
+        yield stage
 
 
 @pytest.fixture(scope="module")
@@ -69,18 +71,25 @@ def kubernetes(kernels, scene, tmp_path_factory):
             waiting.wait(2)
         stage.run("migrate")
         assert waiting.wait(60) == 0
-        yield opened(stage, scene)
+        take_a_submission_through(stage, scene)
+        stage.stop("interpolator", "reconstructor")
+        yield stage
 
 
-def opened(stage, scene):
+def take_a_submission_through(stage, scene):
     if problem := sandbox_problem():
         pytest.skip(problem)
     stage.start_gateway()
     for service in SERVICE_QUEUES:
         stage.start(service)
-    stage.client().upload_scene("a", scene)
-    stage.client().create_protocol(ProtocolRequest.model_validate(PROTOCOL))
-    return stage
+    lab = stage.client()
+    lab.upload_scene("a", scene)
+    lab.create_protocol(ProtocolRequest.model_validate(PROTOCOL))
+    packaged = {"package": lab.upload_package(ROOT / "examples/codec").digest, "quality": [20]}
+    stage.submission = submit(lab, "p", sparse={**ANCHOR, "step": 2}, packaged=packaged)
+    assert ended(lab, stage.submission, 180).state == "finished"
+    for name in ("gateway", *SERVICE_QUEUES):
+        wait_until(lambda name=name: stage.probes_pass(name))
 
 
 def compiled(folder):
@@ -92,7 +101,7 @@ def keda_sees(stage, service):
     scaled = of_kind("k8s/overlays/keda", "ScaledObject")[service]
     values = {}
     for trigger in scaled["spec"]["triggers"]:
-        text = httpx.get(stage.url + httpx.URL(trigger["metadata"]["url"]).path).text
+        text = stage.http.get(httpx.URL(trigger["metadata"]["url"]).path).text
         (line,) = (line for line in text.splitlines() if line.startswith(trigger["metadata"]["valueLocation"]))
         values[trigger["name"]] = float(line.split()[-1])
     return values
@@ -101,13 +110,8 @@ def keda_sees(stage, service):
 @pytest.mark.parametrize("kind", ["compose", "kubernetes"])
 def test_a_submission_goes_through_and_nothing_is_compiled_or_leaked(kind, kernels, request):
     stage = request.getfixturevalue(kind)
-    lab = stage.client()
-    packaged = {"package": lab.upload_package(ROOT / "examples/codec").digest, "quality": [20]}
-    submission = submit(lab, "p", sparse={"codec": "x265", "qp": 30, "step": 2}, packaged=packaged)
-    assert ended(lab, submission, 180).state == "finished"
-    assert len(scores(lab.results(submission))) == 3
-    for name in ("gateway", *SERVICE_QUEUES):
-        wait_until(lambda name=name: stage.probes_pass(name))
+    found = scores(stage.client().results(stage.submission))
+    assert [25 < values["psnr-y"] < 60 for _, values in found.values()] == [True] * 3
     assert compiled(stage.folder) == compiled(kernels) != set()
     secrets = [
         path.read_text() for path in stage.folder.glob("volumes/*/*") if path.name.endswith(("_KEY", "password"))
@@ -119,7 +123,6 @@ def test_a_submission_goes_through_and_nothing_is_compiled_or_leaked(kind, kerne
 
 def test_a_job_that_outlasts_the_grace_period_is_handed_back_and_keda_counts_it_throughout(kubernetes):
     lab = kubernetes.client()
-    ended(lab, submit(lab, "p", same=ANCHOR))
     kubernetes.processes["encoder"].stop(signal.SIGTERM)
     worker = kubernetes.start("encoder", settings={"LFBENCH_STOP_SECONDS": "1"})
     (process,) = wait_until(lambda: job_processes(worker))
@@ -160,9 +163,6 @@ def test_a_backup_restores_on_another_installation(compose, kubernetes):
         place = ["-h", stage.postgres.folder, "-p", str(stage.postgres.port), "-U", "lfbench"]
         return subprocess.run([program(tool), *place, *options], check=True, capture_output=True, **streams).stdout
 
-    old = compose.client()
-    submission = submit(old, "p", kept={"codec": "x265", "qp": 35})
-    assert ended(old, submission).state == "finished"
     database = postgres(compose, "pg_dump", "-Fc", "lfbench")
     store = compose.run("gateway", ["lfbench", "store", "dump"]).stdout
 
@@ -170,7 +170,8 @@ def test_a_backup_restores_on_another_installation(compose, kubernetes):
     assert b"cut short" in cut.stderr
     kubernetes.run("gateway", ["lfbench", "store", "load"], input=store)
     kubernetes.processes["gateway"].stop(signal.SIGTERM)
-    postgres(kubernetes, "pg_restore", "--clean", "--create", "-d", "postgres", input=database)
+    postgres(kubernetes, "dropdb", "--force", "lfbench")
+    postgres(kubernetes, "pg_restore", "--exit-on-error", "--create", "-d", "postgres", input=database)
     new_key = kubernetes.run("migrate", ["lfbench", "migrate", "--new-lab-key"]).stdout.decode().strip()
     kubernetes.start_gateway()
 
@@ -179,10 +180,10 @@ def test_a_backup_restores_on_another_installation(compose, kubernetes):
     keys = Client(kubernetes.url, new_key).keys()
     assert [key.role for key in keys] == ["lab", "lab"]
     restored = Client(kubernetes.url, compose.file("gateway", "/secrets/gateway/LFBENCH_LAB_KEY").read_text())
-    assert restored.results(submission) == old.results(submission)
-    further = submit(restored, "p", kept={"codec": "x265", "qp": [35, 36]})
+    assert restored.results(compose.submission) == compose.client().results(compose.submission)
+    further = submit(restored, "p", new={"codec": "x265", "qp": 36})
     assert ended(restored, further).state == "finished"
-    assert {job.stimulus for job in restored.jobs(further)} == {"kept-qp36", None}
+    assert {job.stimulus for job in restored.jobs(further)} == {"new-qp36", None}
 
 
 @pytest.mark.parametrize(("lacking", "recompiles"), [("avx512", False), ("avx", True)])

@@ -22,7 +22,7 @@ from lfbench.lightfield.views import Views, each_view, subsample
 from lfbench.metrics.registry import METRICS
 from lfbench.metrics.scoring import score
 from lfbench.metrics.spec import MetricSpec
-from lfbench.networks.weights import weights_folder
+from lfbench.networks.weights import on_this_machine, weights_folder
 from lfbench.registry import Spec
 from lfbench.synthesis.dense import dense_geometry, dense_views
 from lfbench.synthesis.registry import SYNTHESISERS
@@ -40,10 +40,12 @@ def chosen(names: Sequence[str]) -> list[Spec]:
 
 
 def lacks(spec: Spec) -> str | None:
-    """What this machine would have to fetch to run it."""
+    """What this machine would have to be given to run it."""
+    if isinstance(spec, CodecSpec) and spec.external:
+        return "programs of its own"
     if not spec.installed:
         return "the extra `learned`"
-    absent = [one.id for one in spec.weights if not one.wheel and not (weights_folder() / one.file).is_file()]
+    absent = [one.id for one in spec.weights if not ((weights_folder() / one.file).is_file() or on_this_machine(one))]
     return f"the weights {', '.join(absent)}" if absent else None
 
 
