@@ -8,6 +8,7 @@ import typer
 
 from lfbench import __version__
 from lfbench.errors import InputError
+from lfbench.threads import THREAD_POOLS
 from lfbench_cli.administration import migrate, probe, store
 from lfbench_cli.bd import bd
 from lfbench_cli.check_codec import check_codec
@@ -33,9 +34,6 @@ from lfbench_cli.serving import serve, worker
 from lfbench_cli.study_plan import plan_study
 from lfbench_cli.synthesize import synthesize
 from lfbench_cli.weights import weights
-
-# lfbench shares out the cores itself; these libraries would each start a thread for every core on top of that.
-_THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
 for command in (demo, run, presets, info, convert, codecs, encode, decode, synthesize, score, metrics, weights, bd):
@@ -66,7 +64,7 @@ def _root(
 
 
 def main() -> None:
-    os.environ.update(dict.fromkeys(_THREAD_POOLS, "1"))
+    os.environ.update(dict.fromkeys(THREAD_POOLS, "1"))
     try:
         app(prog_name="lfbench")
     except InputError as error:

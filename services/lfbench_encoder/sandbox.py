@@ -12,7 +12,7 @@ from lfbench.codecs.external.manifest import DEFAULT_RUNTIME
 from lfbench.codecs.external.runner import Run, Workspace, fresh_workspace
 from lfbench.codecs.fault import CodecFault
 from lfbench.errors import InputError, unknown
-from lfbench.threads import thread_count
+from lfbench.threads import THREAD_POOLS, thread_count
 from lfbench_encoder.settings import CodecSettings, Runtime, read_settings
 from lfbench_encoder.supervision import supervised
 
@@ -26,7 +26,6 @@ _SYSTEM = (
     *("/usr/libexec", "/usr/local/bin", "/usr/local/lib", "/etc/ld.so.cache", "/etc/alternatives"),
 )
 _SYSTEM_PATH = ("/runtime/bin", "/usr/local/bin", "/usr/bin", "/bin")
-_THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 # The kernel's limits are a backstop between the warden's looks. They lie higher, since the warden names the cause.
 _HEADROOM = 2
 _PROBE_SECONDS = 60
@@ -88,7 +87,7 @@ class Sandbox:
             "PATH": ":".join([*self._runtime.search_path, *_SYSTEM_PATH]),
             "HOME": "/tmp",
             "LANG": "C.UTF-8",
-            **dict.fromkeys(_THREAD_POOLS, str(thread_count())),
+            **dict.fromkeys(THREAD_POOLS, str(thread_count())),
             **({"PYTHONPATH": "/runtime/packages"} if self._with_python else {}),
             **self._runtime.environment,
         }

@@ -26,7 +26,7 @@ class Keyring:
         return self.admit(request, f"lfb_{secrets.token_urlsafe(32)}")
 
     def admit(self, request: KeyRequest, secret: str) -> NewKey:
-        row = KeyRow(**request.model_dump(), digest=_digest(secret))
+        row = KeyRow(**request.model_dump(), digest=secret_digest(secret))
         with self._database.writing() as session:
             session.add(row)
         return NewKey(**as_key(row).model_dump(), secret=secret)
@@ -37,7 +37,7 @@ class Keyring:
 
     async def holder(self, secret: str) -> Key | None:
         """Answers are kept for a second, so that polling does not cost a query each time."""
-        digest = _digest(secret)
+        digest = secret_digest(secret)
         if key := self._recent.get(digest):
             return key
         async with self._asking:
@@ -60,6 +60,6 @@ def as_key(row: KeyRow) -> Key:
     return Key.model_validate(row, from_attributes=True)
 
 
-def _digest(secret: str) -> str:
+def secret_digest(secret: str) -> str:
     """A key has 256 random bits, so a slow or salted hash would add nothing."""
     return hashlib.sha256(secret.encode()).hexdigest()

@@ -18,6 +18,8 @@ from lfbench.errors import InputError
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+THREAD_POOLS = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "OPENCV_FOR_THREADS_NUM")
+"""The variables without which libraries each start a thread for every core."""
 _CPU_QUOTA = Path("/sys/fs/cgroup/cpu.max")
 _limit: ContextVar[int | None] = ContextVar("thread_limit", default=None)
 

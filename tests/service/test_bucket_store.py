@@ -1,10 +1,12 @@
 import os
 import secrets
+from http.server import BaseHTTPRequestHandler, HTTPServer
+from threading import Thread
 
 import pytest
 
 from lfbench import InputError
-from lfbench.jobs.lab.bucket_store import BucketStore
+from lfbench.jobs.lab.bucket_store import BucketStore, StoreUnreachableError
 from lfbench.jobs.lab.settings import LabSettings
 
 
@@ -54,3 +56,20 @@ def test_half_a_lab_s_settings_are_refused_without_showing_secrets(monkeypatch):
     with pytest.raises(InputError, match="set both") as caught:
         LabSettings.from_environment()
     assert "hush" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("status", "expected"), [(429, StoreUnreachableError), (413, PermissionError)])
+def test_only_what_may_pass_is_waited_for_behind_a_proxy(status, expected, tmp_path):
+    class Proxy(BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_error(status)
+
+    with HTTPServer(("127.0.0.1", 0), Proxy) as server:
+        Thread(target=server.serve_forever, daemon=True).start()
+        address = f"http://127.0.0.1:{server.server_port}"
+        settings = LabSettings(
+            home=tmp_path, redis_url="redis://", s3_url=address, s3_access_key="a", s3_secret_key="b"
+        )
+        with pytest.raises(expected):
+            BucketStore(settings, patient=False).read("format")
+        server.shutdown()

@@ -6,12 +6,12 @@ from typing import Annotated
 from fastapi import APIRouter, Path
 from sqlalchemy import select
 
+from lfbench.analysis.names import name_key
 from lfbench.api.common import SLUG, Page
 from lfbench.api.studies import Link, LinksRequest, ObserverProgress
-from lfbench.subjective.votes import name_key
 from lfbench_gateway.database.study_tables import ObserverRow
 from lfbench_gateway.dependencies import Staff, TheLab
-from lfbench_gateway.keyring import _digest
+from lfbench_gateway.keyring import secret_digest
 from lfbench_gateway.paging import Window, paged
 from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.routers.studies import StudyId
@@ -60,5 +60,5 @@ def reissue_link(study_id: StudyId, observer: Annotated[str, Path(pattern=SLUG)]
 def _new_link(row: ObserverRow) -> Link:
     """The secret is the address's fragment, which browsers put in no request, so no log or Referer has it."""
     secret = secrets.token_urlsafe(33)
-    row.digest = _digest(secret)
+    row.digest = secret_digest(secret)
     return Link(observer=row.name, lab=row.lab, path=f"observe#{secret}")

@@ -11,7 +11,7 @@ from sqlalchemy.orm import Session
 from lfbench.api.observing import Sitting, Vote
 from lfbench_gateway.database.study_tables import ObserverRow
 from lfbench_gateway.dependencies import TheLab
-from lfbench_gateway.keyring import _digest
+from lfbench_gateway.keyring import secret_digest
 from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.studies import sessions
 from lfbench_gateway.studies.fields import PRIVATE, trial_frames
@@ -32,7 +32,7 @@ def _holder(session: Session, digest: str) -> ObserverRow:
 def _link(lab: TheLab, sent: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]) -> str:
     """Its digest. A stranger is turned away here, and so never takes a turn to write."""
     with lab.database.reading() as session:
-        return _holder(session, _digest(sent.credentials if sent else "")).digest
+        return _holder(session, secret_digest(sent.credentials if sent else "")).digest
 
 
 # Handlers look the observer up again, since the link or the study may change while they wait for their turn.

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Mapping
 
 import numpy as np
 
+from lfbench.analysis.names import name_key
 from lfbench.api.observing import CONTROLS, GAP
 from lfbench.api.studies import Outline, SceneChoice, StudyDesign
 from lfbench.errors import InputError, about, unknown
@@ -17,7 +18,6 @@ from lfbench.lightfield.views import LazyViews
 from lfbench.report.results import Results, SceneInfo, StimulusResult
 from lfbench.subjective.design import Design, expected_minutes
 from lfbench.subjective.options import REFERENCE
-from lfbench.subjective.votes import name_key
 
 DIGEST = r"^[0-9a-f]{64}$"
 MAX_TRIAL_BYTES = 2**29

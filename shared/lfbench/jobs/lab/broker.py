@@ -20,6 +20,10 @@ TASK = "lfbench.run_job"
 _EVENTS, _REMEMBERED = "lfbench:events", "lfbench:remembered"
 _LEASE, _CANCELLED, _STAFFED = "lfbench:lease:", "lfbench:cancelled:", "lfbench:staffed:"
 _CANCELLED_SECONDS = 7 * 24 * 3600
+# A worker that stalled past its lease must not touch that of the worker which took the job over.
+_IF_OWN = "if (redis.call('get', KEYS[1]) or ARGV[1]) == ARGV[1] then {} end"
+_RENEW = _IF_OWN.format("redis.call('set', KEYS[1], ARGV[1], 'px', ARGV[2])")
+_RELEASE = _IF_OWN.format("redis.call('del', KEYS[1])")
 
 
 class Broker:
@@ -69,7 +73,7 @@ class Broker:
 
     def renew_lease(self, key: str, worker: str) -> None:
         """This also puts the lease back into a Redis that has restarted empty."""
-        self._redis.set(_LEASE + key, worker, px=self._lease_ms)
+        self._redis.eval(_RENEW, 1, _LEASE + key, worker, self._lease_ms)
 
     def is_cancelled(self, key: str) -> bool:
         return bool(self._redis.exists(_CANCELLED + key))
@@ -79,7 +83,7 @@ class Broker:
         with self._redis.pipeline() as together:
             together.rpush(_EVENTS, event.model_dump_json())
             if event.what != "started":
-                together.delete(_LEASE + event.key)
+                together.eval(_RELEASE, 1, _LEASE + event.key, event.worker)
             together.execute()
 
 

@@ -6,7 +6,9 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, replace
 from functools import cache
+from http import HTTPStatus
 from pathlib import Path
+from ssl import SSLCertVerificationError
 from typing import BinaryIO, TypeVar
 
 import urllib3
@@ -22,6 +24,8 @@ from lfbench.jobs.store import FORMAT, temporary_folder
 Result = TypeVar("Result")
 
 _MAX_SINGLE_UPLOAD = 5 * 10**9
+_CUT_OFF = ("NoSuchUpload", "RequestTimeout")
+"""The codes of an upload that a restart forgot or that stalled, which has to begin again."""
 
 
 class StoreUnreachableError(ConnectionError):
@@ -128,12 +132,24 @@ class BucketStore:
         except S3Error as error:
             if error.code == "NoSuchKey":
                 raise FileNotFoundError(f"{error.object_name} is not in the store") from None
-            # An upload in parts that a restart forgot has to begin again, like any other that was cut off.
-            if error.response.status >= 500 or error.code == "NoSuchUpload":
+            if _passes(error.response.status) or error.code in _CUT_OFF:
                 raise StoreUnreachableError(f"the store cannot serve ({error.code})") from None
             raise PermissionError(f"the store refuses ({error.code})") from None
-        except (urllib3.exceptions.HTTPError, ServerError, InvalidResponseError) as error:
+        except InvalidResponseError as error:
+            if not _passes(status := error._code):
+                raise PermissionError(f"the store, or a proxy before it, refuses (status {status})") from None
             raise StoreUnreachableError("the store is unreachable") from error
+        except (urllib3.exceptions.HTTPError, ServerError) as error:
+            if any(isinstance(cause, SSLCertVerificationError) for cause in error.args):
+                raise PermissionError(
+                    "the store's TLS certificate is not trusted; name its authority in SSL_CERT_FILE"
+                ) from error
+            raise StoreUnreachableError("the store is unreachable") from error
+
+
+def _passes(status: int) -> bool:
+    """Whether waiting may mend an answer with this status."""
+    return status >= 500 or status in (HTTPStatus.REQUEST_TIMEOUT, HTTPStatus.TOO_MANY_REQUESTS)
 
 
 def _upload(s3: Minio, bucket: str, name: str, path: Path) -> None:

@@ -85,19 +85,19 @@ class _Supervisor:
             if self.broker.is_cancelled(job.key) or not self.broker.take_lease(job.key, self.name):
                 entry.info("job skipped, as it is cancelled or running elsewhere")
                 return
+            # The cores are shared among the jobs that run here and those about to, so a lone job gets them all.
+            sharing = min(self.concurrency, self.pool.busy + 1 + self.broker.depths()[KIND_QUEUES[job.kind]])
             # Nothing runs unannounced, so the gateway can count every attempt.
             self.broker.report(Event(key=job.key, what="started", worker=self.name))
             entry.info("job started")
-            ending = self._run(job)
+            ending = self._run(job, threads=max(1, thread_count() // sharing))
             entry.info(f"job {ending.what}", cause=ending.failure and ending.failure.cause)
             self.broker.report(ending.model_copy(update={"worker": self.name}))
         except RedisError as error:
             entry.warning("Redis is unreachable; the gateway will find the job's fate in the store", error=str(error))
 
-    def _run(self, job: Job) -> Event:
-        # The cores are shared among the jobs that run here and those about to, so a lone job gets them all.
-        sharing = min(self.concurrency, self.pool.busy + 1 + self.broker.depths()[KIND_QUEUES[job.kind]])
-        running = self.pool.start(job, max(1, thread_count() // sharing))
+    def _run(self, job: Job, threads: int) -> Event:
+        running = self.pool.start(job, threads)
         while not wait([running], self.beat).done:
             # The gateway sends a stopped job again, and does not count it among the job's deaths.
             if time.monotonic() >= self.hand_back_at:
