@@ -2,14 +2,11 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from lfbench.errors import InputError, unknown
-
-if TYPE_CHECKING:
-    from lfbench.jobs.lab.settings import LabSettings
 
 
 def serve(
@@ -25,9 +22,7 @@ def serve(
     from lfbench_gateway.settings import GatewaySettings
 
     settings = GatewaySettings.from_environment()
-    if settings.redis_url:
-        _take_unpinned_weights(settings)
-    else:
+    if not settings.redis_url:
         _check_sandbox(required=False)
     server.serve(settings, host, port, new_lab_key=new_lab_key, show=typer.echo)
 
@@ -58,17 +53,6 @@ def worker(
     # Codecs gain little from threads. The others gain from a second job, which computes while the first transfers.
     usual = thread_count() if service == "encoder" else min(2, thread_count())
     run_worker(service, settings, concurrency or usual, pulse)
-
-
-def _take_unpinned_weights(settings: "LabSettings") -> None:
-    """Jobs are planned under the hash of such a file, so the gateway needs the workers' copy."""
-    from lfbench.jobs.lab.bucket_store import BucketStore
-    from lfbench.jobs.lab.stored_weights import take_weights, weights_of
-
-    typer.echo(f"Opening the store at {settings.s3_url}", err=True)
-    store = BucketStore(settings, patient=True)
-    store.prepare()
-    take_weights([weights for weights in weights_of() if not weights.sha256], store)
 
 
 def _check_sandbox(*, required: bool) -> None:

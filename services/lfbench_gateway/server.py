@@ -8,19 +8,19 @@ import structlog
 import uvicorn
 from sqlalchemy.exc import OperationalError
 
-from lfbench.api.keys import KeyRequest
 from lfbench.errors import InputError
 from lfbench.jobs.dispatch import SERVICE_HANDLERS, Dispatcher
 from lfbench.jobs.lab.broker import Broker
 from lfbench.jobs.lab.bucket_store import BucketStore
 from lfbench.jobs.lab.logs import configure_logs
+from lfbench.jobs.lab.stored_weights import take_weights, weights_of
 from lfbench.jobs.local_dispatcher import local_dispatcher
 from lfbench.jobs.store import FolderStore, Store
 from lfbench.threads import thread_count
 from lfbench_gateway.app import create_app
 from lfbench_gateway.coordination.coordinator import Coordinator
 from lfbench_gateway.database.connection import Database
-from lfbench_gateway.keyring import Keyring
+from lfbench_gateway.keyring import LAB_KEY, Keyring
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.settings import GatewaySettings
 from lfbench_gateway.status import StatusBoard
@@ -38,7 +38,7 @@ def serve(settings: GatewaySettings, host: str, port: int, *, new_lab_key: bool,
         raise InputError(f"cannot listen on {host} port {port} ({error.strerror}); give another --port") from error
     with listener, open_lab(settings) as lab, lab.coordinator.running():
         if new_lab_key or not lab.keyring.has_lab_key():
-            key = lab.keyring.issue(KeyRequest(name="lab", role="lab", max_open=100))
+            key = lab.keyring.issue(LAB_KEY)
             show(f"Lab key, shown this once: {key.secret}")
         address = f"[{host}]" if ":" in host else host
         show(f"Serving on http://{address}:{listener.getsockname()[1]}")
@@ -58,7 +58,9 @@ def open_lab(settings: GatewaySettings) -> Iterator[Lab]:
         if settings.redis_url:
             store, dispatcher = BucketStore(settings, patient=False), Broker(settings)
             log.info("opening the store", store=str(settings.s3_url))
-            BucketStore(settings, patient=True).prepare()
+            (patient := BucketStore(settings, patient=True)).prepare()
+            # Jobs are planned under the hash of an unpinned checkpoint, so the gateway needs the workers' copy.
+            take_weights([weights for weights in weights_of() if not weights.sha256], patient)
         else:
             store = FolderStore(settings.home / "store")
             parts.enter_context(store.held())

@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lfbench.errors import InputError
+from lfbench.home import home_folder
 
 EXTRA = "the extra `learned`; install it with pip install '.[learned]'"
 
@@ -34,8 +35,7 @@ class Weights:
 
 
 def weights_folder() -> Path:
-    home = os.environ.get("LFBENCH_HOME") or "~/.lfbench"
-    return Path(os.environ.get("LFBENCH_WEIGHTS") or Path(home, "weights")).expanduser()
+    return Path(os.environ.get("LFBENCH_WEIGHTS") or home_folder() / "weights").expanduser()
 
 
 def locate(weights: Weights) -> Path:
