@@ -101,3 +101,39 @@ def test_yaml_that_trips_the_parser_is_bad_input(parsed, text):
 def test_a_windows_path_in_double_quotes_gets_its_remedy(parsed):
     with pytest.raises(InputError, match=r"line 1: .*single quotes"):
         parsed('scenes: {a: "C:\\Users\\data"}')
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "preset: [&a0 x, " + ", ".join(f"&a{n + 1} [*a{n}, *a{n}]" for n in range(16)) + "]",
+        "m0: &m0 {a: b}\n" + "".join(f"m{n + 1}: &m{n + 1} {{<<: [*m{n}, *m{n}]}}\n" for n in range(16)),
+        f"preset: [&a {'x' * 100_000}{', *a' * 400}]",
+        "scenes: &a {a: *a}",
+    ],
+    ids=["lists", "merges", "text", "endless"],
+)
+def test_aliases_count_as_all_that_they_stand_for(parsed, text):
+    with pytest.raises(InputError, match=r"bench\.yaml: more than the limit of 30,000 values"):
+        parsed(text)
+
+
+def test_aliases_and_merges_give_the_same_benchmark(parsed):
+    shared = CLEAN.replace("x265: {codec: x265,", "x265: {<<: &x {codec: x265},").replace(
+        "{codec: x265, step", "{<<: *x, step"
+    )
+    assert parsed(shared) == parsed(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [
+        ("My benchmark\n" + CLEAN, "start a title with #"),
+        (CLEAN.replace("007: ", "007:\u00a0"), "not a no-break one"),
+        (f"```yaml\n{CLEAN}```\n", "remove the lines of backquotes"),
+    ],
+    ids=["title", "no-break space", "fence"],
+)
+def test_text_that_was_pasted_gets_its_remedy(parsed, text, remedy):
+    with pytest.raises(InputError, match=remedy):
+        parsed(text)

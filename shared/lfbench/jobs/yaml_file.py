@@ -2,19 +2,26 @@
 
 import os
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML
+from ruamel.yaml.composer import Composer
 from ruamel.yaml.constructor import SafeConstructor
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.events import AliasEvent
+from ruamel.yaml.nodes import ScalarNode
 
 from lfbench.errors import InputError, about, invalid
 
 MAX_BYTES = 2**20
+MAX_VALUES = 30_000
+_CHARACTERS_A_VALUE = 1000
 _REMEDIES = {
     "'\\t'": "indent with spaces, not tabs",
     "escape": "put a path with backslashes in single quotes",
+    "'`'": "remove the lines of backquotes that came with a copied example",
+    "mapping values": "start a title with #, and put a plain space, not a no-break one, after each colon",
 }
 
 Model = TypeVar("Model", bound=BaseModel)
@@ -26,6 +33,28 @@ class _ScalarsAsText(SafeConstructor):
 
 for _tag in ("int", "float", "bool", "timestamp"):
     _ScalarsAsText.add_constructor(f"tag:yaml.org,2002:{_tag}", SafeConstructor.construct_scalar)
+
+
+class _CountingComposer(Composer):
+    """Counts an alias as all that it stands for, since a few lines of them can stand for billions of values."""
+
+    def __init__(self, loader: YAML) -> None:
+        super().__init__(loader)
+        self._values = 0
+        self._sizes: dict[int, int] = {}
+
+    def compose_node(self, parent: Any, index: Any) -> Any:
+        before, is_alias = self._values, self.parser.check_event(AliasEvent)
+        node = super().compose_node(parent, index)
+        if is_alias:
+            # One inside its own anchor has no size yet, and no end.
+            self._values += self._sizes.get(id(node), MAX_VALUES)
+        else:
+            self._values += 1 + (len(node.value) // _CHARACTERS_A_VALUE if isinstance(node, ScalarNode) else 0)
+            self._sizes[id(node)] = self._values - before
+        if self._values > MAX_VALUES:
+            raise InputError(f"more than the limit of {MAX_VALUES:,} values, with its aliases written out; shorten it")
+        return node
 
 
 def read_yaml(path: Path, model: type[Model]) -> Model:
@@ -45,9 +74,11 @@ def read_yaml(path: Path, model: type[Model]) -> Model:
 
 def parse_yaml(content: bytes) -> object:
     yaml = YAML(typ="safe", pure=True)
-    yaml.Constructor = _ScalarsAsText
+    yaml.Composer, yaml.Constructor = _CountingComposer, _ScalarsAsText
     try:
         return yaml.load(content)
+    except InputError:
+        raise
     except MarkedYAMLError as error:
         line = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
         problem = str(error.problem).split(" with value ")[0]

@@ -4,6 +4,7 @@ import re
 from enum import IntEnum
 from pathlib import PurePosixPath
 from typing import Annotated, Literal, Self
+from unicodedata import normalize
 
 from pydantic import (
     AfterValidator,
@@ -31,6 +32,7 @@ _TOLERANCE = 0.02
 
 
 def _label(text: str) -> str:
+    text = normalize("NFC", text)
     if not re.fullmatch(r"\w[\w .+-]*", text):
         raise InputError(f"{text!r} must be of letters, digits, spaces and _ . + -, and start with a letter or a digit")
     return text
@@ -64,7 +66,7 @@ class Quality(_Section):
     finest: FiniteFloat
     coarsest: FiniteFloat
     integer: bool = False
-    scale: Literal["linear", "log"] = "linear"
+    scale: Annotated[Literal["linear", "log"], _lower_case] = "linear"
 
     @model_validator(mode="after")
     def _check(self) -> Self:
