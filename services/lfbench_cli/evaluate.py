@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lfbench.atomic import write_set
 from lfbench.errors import invalid
 from lfbench_cli.parameters import AsJson
-from lfbench_cli.saving import check_folder, save_folder
+from lfbench_cli.saving import check_folder
 
 if TYPE_CHECKING:
     from lfbench.analysis.evaluation.study import Evaluation
@@ -72,7 +73,7 @@ def evaluate(
     evaluation = study.evaluate(tables, scores, options, views)
     files = files_of(evaluation) if out or as_json else {}
     if out:
-        save_folder(out, FILE_NAMES, files)
+        write_set(out, files, FILE_NAMES)
     if as_json:
         typer.echo(files["evaluation.json"], nl=False)
     else:

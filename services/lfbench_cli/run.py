@@ -1,11 +1,11 @@
 """`lfbench run`."""
 
-import errno
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from lfbench.atomic import DISK_FULL
 from lfbench_cli.parameters import AsJson
 from lfbench_cli.printing import print_table, printable
 
@@ -39,7 +39,7 @@ def run(
         typer.echo("Stopped. Finished jobs are kept, and the same command resumes.", err=True)
         raise typer.Exit(130) from None
     except OSError as error:
-        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+        if error.errno not in DISK_FULL:
             raise
         places = f"{out} or {store}" if store else out
         raise OSError(f"the disk of {places} is full; make room, and the same command resumes") from error

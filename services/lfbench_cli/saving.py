@@ -1,9 +1,8 @@
 """Where an analysis may write: never over its inputs, nor over files that it did not write itself."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from lfbench.atomic import write_text
 from lfbench.errors import InputError
 
 _FILE_ENDINGS = (".csv", ".json", ".html", ".xlsx", ".tsv", ".txt")
@@ -25,12 +24,3 @@ def check_folder(out: Path, names: Sequence[str], sources: Sequence[Path]) -> No
         check_file(path, sources)
         if path.exists() and not earlier:
             raise InputError(f"{path}: would be overwritten, and is not this command's; give --out its own folder")
-
-
-def save_folder(out: Path, names: Sequence[str], files: Mapping[str, bytes]) -> None:
-    """Those of `names` that are not among `files` would be stale."""
-    for name in names:
-        if name in files:
-            write_text(out / name, files[name].decode())
-        else:
-            (out / name).unlink(missing_ok=True)

@@ -8,7 +8,7 @@ import typer
 from lfbench.errors import invalid
 from lfbench_cli.parameters import AsJson
 from lfbench_cli.printing import print_table, printable
-from lfbench_cli.saving import check_file, check_folder, save_folder
+from lfbench_cli.saving import check_file, check_folder
 
 if TYPE_CHECKING:
     from lfbench.subjective.results import Scale
@@ -39,7 +39,7 @@ def scale(
     """Turn ratings and pair votes into scores in JOD, with intervals."""
     from pydantic import ValidationError
 
-    from lfbench.atomic import write_text
+    from lfbench.atomic import write_set, write_text
     from lfbench.report.scale_outputs import FILE_NAMES, files_of, scale_json, scale_tables, scores_csv
     from lfbench.subjective.options import ScaleOptions
 
@@ -66,7 +66,7 @@ def scale(
     if file:
         write_text(file, scores_csv(result))
     if folder:
-        save_folder(folder, FILE_NAMES, files_of(result))
+        write_set(folder, files_of(result), FILE_NAMES)
     if as_json:
         typer.echo(scale_json(result), nl=False)
     else:

@@ -35,7 +35,7 @@ def plan_study(
     """Say how many observers and minutes a subjective test needs, beside a full pair comparison."""
     from pydantic import ValidationError
 
-    from lfbench.atomic import write_text
+    from lfbench.atomic import write_set
     from lfbench.subjective import planning
     from lfbench.subjective.simulation import random_truth, simulated_tables
     from lfbench.subjective.stimulus_table import read_truth
@@ -51,8 +51,7 @@ def plan_study(
     result = {"simulated": True, "note": _NOTE, "options": options.model_dump()}
     if simulate:
         tables = simulated_tables(planning.simulate_plan(truth, observers, seed, options))
-        for name, text in tables.items():
-            write_text(simulate / name, text)
+        write_set(simulate, {name: text.encode() for name, text in tables.items()})
         result["files"] = files = [str(simulate / name) for name in tables]
         if not as_json:
             typer.echo("\n".join([*files, _NOTE]))

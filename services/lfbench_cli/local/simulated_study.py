@@ -4,7 +4,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from lfbench.analysis.evaluation.options import EvaluationOptions
-from lfbench.atomic import write_text
+from lfbench.atomic import write_set
 from lfbench.report.evaluation_outputs import evaluation_files
 from lfbench.report.results import Results
 from lfbench.report.scale_outputs import scale_files
@@ -23,10 +23,10 @@ def simulate_study(run: Path, out: Path) -> None:
         _invented_truth(Results.model_validate_json((run / "results.json").read_bytes())), OBSERVERS, 0
     )
     tables = {name: text.encode() for name, text in simulated_tables(votes).items()}
-    _save(out / "votes", tables)
-    _save(out / "scale", scale_files([out / "votes" / name for name in tables], ScaleOptions(), table))
+    write_set(out / "votes", tables)
+    write_set(out / "scale", scale_files([out / "votes" / name for name in tables], ScaleOptions(), table))
     scores = out / "scale/scores.csv"
-    _save(out / "evaluation", evaluation_files([table], scores, EvaluationOptions(), [run / "per_view.csv"]))
+    write_set(out / "evaluation", evaluation_files([table], scores, EvaluationOptions(), [run / "per_view.csv"]))
 
 
 def _invented_truth(results: Results) -> Truth:
@@ -38,8 +38,3 @@ def _invented_truth(results: Results) -> Truth:
         score = _WORST_JOD + (_BEST_JOD - _WORST_JOD) * (value - lowest) / (highest - lowest)
         truth[row.scene][row.stimulus] = score - _SYNTHESIS_PENALTY * (row.family != "coding")
     return truth
-
-
-def _save(folder: Path, files: dict[str, bytes]) -> None:
-    for name, content in files.items():
-        write_text(folder / name, content.decode())

@@ -1,5 +1,6 @@
 """Writing a light field as JPEG Pleno PPM, a folder of PNG, or .npy."""
 
+import os
 from collections import deque
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -97,7 +98,7 @@ def _staged(path: Path, layout: str, overwrite: bool) -> Iterator[Path]:
         with (staged_array if layout == "npy" else staged_folder)(path, overwrite=overwrite) as stage:
             yield stage
     except OSError as error:
-        cause = error.strerror or error
+        cause = os.strerror(error.errno) if error.errno else error
         raise InputError(f"{path}: cannot be written ({cause}); check its permissions and the free space") from error
 
 

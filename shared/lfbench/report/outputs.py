@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from lfbench.analysis.bd_table import bd_csv
-from lfbench.atomic import write_text
+from lfbench.atomic import write_set
 from lfbench.report.page import report_html
 from lfbench.report.results import Results
 from lfbench.report.tables import per_view_csv, results_csv
@@ -19,5 +19,4 @@ OUTPUTS: dict[str, Callable[[Results], str]] = {
 
 
 def write_outputs(results: Results, folder: Path) -> None:
-    for name, render in OUTPUTS.items():
-        write_text(folder / name, render(results))
+    write_set(folder, {name: render(results).encode() for name, render in OUTPUTS.items()})

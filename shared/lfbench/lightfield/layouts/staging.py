@@ -1,13 +1,11 @@
 """Output of several files that takes its place only once all of it is written."""
 
 import re
-import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from secrets import token_hex
 
-from lfbench.atomic import move_into_place
+from lfbench.atomic import hidden_folder, replacing_set
 from lfbench.errors import InputError, about
 from lfbench.lightfield.layouts.files import entries, listed
 from lfbench.lightfield.layouts.names import families
@@ -21,14 +19,14 @@ _GIVE_OVERWRITE = "choose another path, or give the option overwrite (--overwrit
 def staged_folder(destination: Path, *, overwrite: bool) -> Iterator[Path]:
     """Yield an empty folder, whose files replace any light field in `destination` if the block succeeds."""
     if not destination.exists():
-        with _scratch(destination.parent) as stage:
+        with hidden_folder(destination.parent) as stage:
             yield stage
             stage.rename(destination)
         return
     with about(destination):
         _check_folder(destination, overwrite)
     # The folder itself stays, since it may hold other files or be a mount point or the working directory.
-    with _scratch(destination) as stage:
+    with hidden_folder(destination) as stage:
         yield stage
         (destination / UNFINISHED).touch()
         for old in [file for file in destination.iterdir() if _is_ours(file.name)]:
@@ -45,14 +43,9 @@ def staged_array(destination: Path, *, overwrite: bool) -> Iterator[Path]:
         raise InputError(f"{destination}: is a folder; choose another path")
     if destination.exists() and not overwrite:
         raise InputError(f"{destination}: exists already; {_GIVE_OVERWRITE}")
-    with _scratch(destination.parent) as stage:
+    names = (companion_name(destination, SIDECAR), companion_name(destination, CONFIDENCE), destination.name)
+    with replacing_set(destination.parent, names) as stage:
         yield stage
-        # The array goes first and comes last, so that it is never seen with another array's companions.
-        destination.unlink(missing_ok=True)
-        for name in (companion_name(destination, SIDECAR), companion_name(destination, CONFIDENCE), destination.name):
-            destination.with_name(name).unlink(missing_ok=True)
-            if (stage / name).exists():
-                move_into_place(stage / name, destination.with_name(name))
 
 
 def _is_ours(name: str) -> bool:
@@ -70,13 +63,3 @@ def _check_folder(folder: Path, overwrite: bool) -> None:
         raise InputError(
             f"holds views that lfbench did not write and will not delete ({listed(others[0])}); choose another path"
         )
-
-
-@contextmanager
-def _scratch(parent: Path) -> Iterator[Path]:
-    stage = parent / f".{token_hex(8)}.partial"
-    stage.mkdir(parents=True)
-    try:
-        yield stage
-    finally:
-        shutil.rmtree(stage, ignore_errors=True)
