@@ -38,7 +38,7 @@ for _tag in ("int", "float", "bool", "timestamp"):
 class _CountingComposer(Composer):
     """Counts an alias as all that it stands for, since a few lines of them can stand for billions of values."""
 
-    def __init__(self, loader: YAML) -> None:
+    def __init__(self, loader: YAML | None = None) -> None:
         super().__init__(loader)
         self._values = 0
         self._sizes: dict[int, int] = {}
