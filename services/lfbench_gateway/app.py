@@ -6,6 +6,7 @@ from fastapi import FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from lfbench import __version__
+from lfbench.api.analyses import MAX_BYTES
 from lfbench.api.common import Problem
 from lfbench_gateway.body_limit import BodyLimit
 from lfbench_gateway.lab import Lab
@@ -52,7 +53,7 @@ def create_app(lab: Lab) -> FastAPI:
     uploads = {
         "/v1/scenes|/v1/studies/[^/]+/fields/[^/]+": lab.settings.max_upload_bytes,
         "/v1/packages": lab.settings.max_package_bytes,
-        "/v1/analyses": analyses.MAX_BYTES,
+        "/v1/analyses": MAX_BYTES,
         "/v1/run-studies": _MAX_RESULTS_BYTES,
     }
     app.add_middleware(BodyLimit, uploads=uploads)

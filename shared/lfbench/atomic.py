@@ -54,6 +54,7 @@ def replacing_set(folder: Path, names: Sequence[str]) -> Iterator[Path]:
         for name in reversed(names):
             (folder / name).unlink(missing_ok=True)
         for name in written:
+            (folder / name).parent.mkdir(exist_ok=True)
             (stage / name).replace(folder / name)
 
 

@@ -9,6 +9,7 @@ import pytest
 import lfbench
 from lfbench.atomic import write_set
 from lfbench.lightfield.generated import generate_scene
+from lfbench.metrics import vmaf
 from terminal import in_process
 
 
@@ -80,3 +81,18 @@ def test_a_set_that_is_cut_short_while_it_moves_has_no_old_file_and_not_its_last
     with pytest.raises(KeyboardInterrupt):
         write_set(tmp_path, dict.fromkeys("abc", b"new"))
     assert contents(tmp_path) == {"a": b"new"}
+
+
+@pytest.mark.usefixtures("inputs")
+def test_a_bitstream_never_comes_without_its_description(fill_disk, capsys):
+    fill_disk()
+    assert in_process("encode", "scene", "out/scene.hevc", "--qp", 30) == 2
+    assert "out: No space left on device" in capsys.readouterr().err
+    assert contents(Path("out")) == {}
+
+
+def test_vmaf_names_a_full_temporary_folder(monkeypatch):
+    monkeypatch.setattr(vmaf, "_run_filter", lambda *given: given[-1].write_text('{"frames": ['))
+    field = generate_scene(grid=(1, 2), size=(64, 64))
+    with pytest.raises(lfbench.InputError, match="TMPDIR"):
+        lfbench.score(field, field, metrics=["vmaf"])

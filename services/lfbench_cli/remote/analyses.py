@@ -32,15 +32,14 @@ def run_analysis(
     """Send tables, wait, and save what comes of them."""
     from pydantic import ValidationError
 
-    from lfbench.api.analyses import AnalysisOptions, AnalysisRequest
+    from lfbench.api.analyses import MAX_BYTES, AnalysisOptions, AnalysisRequest
     from lfbench.jobs.yaml_file import read_yaml
 
     given = {"votes": votes, "metrics": metrics, "per_view": per_view, "scores": [scores], "stimuli": [stimuli]}
-    tables = [
-        {"role": role, "name": path.name, "content": path.read_bytes()}
-        for role, paths in given.items()
-        for path in filter(None, paths or ())
-    ]
+    files = [(role, path) for role, paths in given.items() for path in filter(None, paths or ())]
+    if sum(path.stat().st_size for _, path in files) > MAX_BYTES:
+        raise InputError(f"the tables are larger than the limit of {MAX_BYTES // 2**20} MiB in all; send fewer")
+    tables = [{"role": role, "name": path.name, "content": path.read_bytes()} for role, path in files]
     chosen = read_yaml(options, AnalysisOptions) if options else AnalysisOptions()
     try:
         request = AnalysisRequest.model_validate(dict(chosen) | {"tables": tables})

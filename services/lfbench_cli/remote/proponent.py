@@ -133,8 +133,10 @@ def _print_results(client: "Client", submission_id: str) -> None:
 
 
 def _save(client: "Client", submission_id: str, out: Path) -> None:
+    from lfbench.atomic import replacing_set
     from lfbench.report.outputs import OUTPUTS
 
-    for name in OUTPUTS:
-        client.download_result(submission_id, name, out / name)
+    with replacing_set(out, list(OUTPUTS)) as stage:
+        for name in OUTPUTS:
+            client.download_result(submission_id, name, stage / name)
     typer.echo(f"Report: {out / 'report.html'}", err=True)

@@ -25,7 +25,6 @@ from lfbench_gateway.submitting import may_see
 
 router = APIRouter(prefix="/analyses", tags=["analyses"])
 
-MAX_BYTES = 2**27
 AnalysisId = Annotated[str, Path(pattern=r"^[0-9a-f]{32}$")]
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _FIELDS = {

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from lfbench.analysis.bd_table import RatePoint
+from lfbench.analysis.names import check_spellings
 from lfbench.analysis.table import UNCOMPUTED, Table, column_key, is_number, without_unit
 from lfbench.analysis.table_reader import read_table
 from lfbench.errors import InputError, about, unknown
@@ -124,6 +125,8 @@ def _is_setting(key: str) -> bool:
 def _points(table: Table, roles: dict[str, str], metric_columns: Sequence[str]) -> list[RatePoint]:
     scenes = table.names(roles["scene"]) if "scene" in roles else [ONLY_SCENE] * len(table.lines)
     conditions = table.names(roles["condition"])
+    check_spellings("scenes", set(scenes))
+    check_spellings("conditions", set(conditions))
     values = {column.lower(): table.numbers(column) for column in metric_columns}
     points = []
     for row, rate in enumerate(table.numbers(roles["rate"])):

@@ -12,6 +12,7 @@ from lfbench.jobs.messages import TableRole
 from lfbench.subjective.options import ScaleOptions
 
 MAX_TABLES = 100
+MAX_BYTES = 2**27
 OutputName = Annotated[str, Field(pattern=r"^(scale|evaluation)/\w[\w.-]*$")]
 """A client saves files under these names, so they can lead nowhere else."""
 

@@ -21,7 +21,7 @@ from lfbench.api.protocols import Protocol, ProtocolRequest
 from lfbench.api.scenes import Scene
 from lfbench.api.submissions import JobInfo, Submission, SubmissionRequest
 from lfbench.api.upload import as_one_file
-from lfbench.atomic import replacing
+from lfbench.atomic import replacing, replacing_set
 from lfbench.errors import InputError
 from lfbench.report.results import Results
 
@@ -192,8 +192,9 @@ class Client:
                 yield (last := status)
 
     def download_analysis(self, analysis: Analysis, folder: Path) -> None:
-        for name in analysis.files:
-            self._download(folder / name, "analyses", analysis.id, "files", *name.split("/"))
+        with replacing_set(folder, analysis.files) as stage:
+            for name in analysis.files:
+                self._download(stage / name, "analyses", analysis.id, "files", *name.split("/"))
 
     def delete_analysis(self, analysis: str) -> None:
         self._send("DELETE", "analyses", analysis)

@@ -6,7 +6,7 @@ from typing import Literal, TypeVar, cast
 
 from pydantic import BaseModel, ValidationError
 
-from lfbench.atomic import write_text
+from lfbench.atomic import replacing_set
 from lfbench.codecs.coding import decode, encode
 from lfbench.codecs.encoding import Encoding, file_sha256
 from lfbench.codecs.jpl4d.spec import JPL4D
@@ -34,9 +34,10 @@ def description_path(bitstream: AnyFile) -> AnyFile:
 def encode_file(field: Views, recipe: Recipe, bitstream: Path) -> Encoding:
     if bitstream.is_dir():
         raise InputError(f"{bitstream}: this is a folder; name a file, such as {bitstream}{recipe.spec.suffix}")
-    encoding = encode(field, recipe, bitstream)
-    description = Description(recipe=recipe, geometry=field.geometry, encoding=encoding)
-    write_text(description_path(bitstream), description.model_dump_json(indent=2) + "\n")
+    with replacing_set(bitstream.parent, [description_path(bitstream).name, bitstream.name]) as stage:
+        encoding = encode(field, recipe, stage / bitstream.name)
+        description = Description(recipe=recipe, geometry=field.geometry, encoding=encoding)
+        description_path(stage / bitstream.name).write_bytes(f"{description.model_dump_json(indent=2)}\n".encode())
     return encoding
 
 

@@ -14,6 +14,7 @@ from av.filter import Graph
 from av.filter.context import FilterContext
 from numpy.typing import NDArray
 
+from lfbench.errors import InputError
 from lfbench.lightfield.colour import Planes, to_luma
 from lfbench.lightfield.frames import frame_planes
 from lfbench.lightfield.scan import scan_order
@@ -47,7 +48,12 @@ def _by_view(reference: Views, distorted: Views, model: str) -> NDArray[np.float
         for generation in range(3):
             if not log.exists():
                 gc.collect(generation)
-        frames = json.loads(log.read_bytes())["frames"]
+        try:
+            frames = json.loads(log.read_bytes())["frames"]
+        except (FileNotFoundError, json.JSONDecodeError) as error:
+            # libvmaf does not say when a write fails.
+            place = Path(folder).parent
+            raise InputError(f"VMAF's scores did not fit in {place}; make room, or set TMPDIR elsewhere") from error
     grid = np.empty(geometry.shape[:2])
     for index, frame in zip(order, frames, strict=True):
         grid[index] = frame["metrics"]["vmaf"]
