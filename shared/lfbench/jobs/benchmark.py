@@ -41,8 +41,8 @@ class Scene(ReadOptions):
 class Benchmark(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
-    scenes: dict[Name, Scene] = Field(min_length=1)
-    conditions: dict[Name, Condition] = Field(min_length=1)
+    scenes: dict[Name, Scene] = Field(min_length=1, max_length=1000)
+    conditions: dict[Name, Condition] = Field(min_length=1, max_length=200)
     bpp: Ladder | None = None
     """The target rates of scenes that have none of their own."""
     anchor: Name | None = None
