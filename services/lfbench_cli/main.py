@@ -65,6 +65,8 @@ def _root(
 
 def main() -> None:
     os.environ.update(dict.fromkeys(THREAD_POOLS, "1"))
+    # torch's threads would spin while they wait for each other, which costs dearly where jobs share the cores.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     try:
         app(prog_name="lfbench")
     except InputError as error:

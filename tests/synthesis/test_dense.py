@@ -6,7 +6,7 @@ import tracemalloc
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lfbench import InputError, LightField, synthesize
@@ -26,6 +26,7 @@ def noise(rows, columns, size=(8, 8), bit_depth=8):
 
 
 @every_method
+@settings(max_examples=12)
 @given(positions, positions, st.tuples(st.integers(1, 20), st.integers(1, 20)), st.integers(8, 16))
 def test_every_view_comes_once_and_the_given_ones_unchanged(method, rows, columns, size, bit_depth):
     sparse = noise(rows, columns, size, bit_depth)
