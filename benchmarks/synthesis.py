@@ -1,7 +1,7 @@
-"""`flow` beside OpenCV's DIS flow, and `rife-hdv3` beside its authors' code, from 3x3 uncoded views to 9x9.
+"""`flow`, `rife-hdv3` and `3dgs` beside OpenCV's DIS flow and RIFE's own code, from 3x3 uncoded views to 9x9.
 
 It prints the mean psnr-y of the 72 new views, the seconds, and the speed against each peer.
-Run as `python benchmarks/synthesis.py`, with LFBENCH_TEST_DATA set to the folder of public test data.
+Run as `python benchmarks/synthesis.py [SCENE...]`, with LFBENCH_TEST_DATA set to the folder of public test data.
 """
 
 import os
@@ -96,7 +96,9 @@ def main() -> None:
     if not folder:
         print("Nothing measured: set LFBENCH_TEST_DATA to the folder of public test data.")
         return
-    lfbench.synthesize(lfbench.LightField(np.zeros((2, 2, 8, 8, 3), np.uint8)), STEP)  # compiles the kernels
+    noise = np.random.default_rng(0).integers(0, 256, (2, 2, 8, 8, 3), np.uint8)
+    for method in ("flow", "3dgs"):
+        lfbench.synthesize(noise, STEP, method)  # compiles the kernels
     rife = rife_copy()
     os.environ["LFBENCH_WEIGHTS"] = str(rife / "train_log")
     methods = {
@@ -104,16 +106,17 @@ def main() -> None:
         "flow": partial(ours, "flow"),
         "RIFE": partial(peer, rife_halfway(rife)),
         "rife-hdv3": partial(ours, "rife-hdv3"),
+        "3dgs": partial(ours, "3dgs"),
     }
-    print(f"{thread_count()} threads")
+    print(f"{thread_count()} threads; networks on {device()}")
     print(f"{'scene':10}{'method':10}{'dB':>7}{'seconds':>9}{'CPU s':>8}{'vs DIS':>8}{'vs RIFE':>8}")
-    for scene, first in FIRST_VIEWS.items():
-        views = lfbench.read(Path(folder, "lightfields", scene)).views
+    for scene in sys.argv[1:] or FIRST_VIEWS:
+        views, first = lfbench.read(Path(folder, "lightfields", scene)).views, FIRST_VIEWS[scene]
         reference = lfbench.LightField(views[first : first + 9, first : first + 9])
         results = {name: measure(method, reference) for name, method in methods.items()}
         for name, (decibels, wall, cpu) in results.items():
             speeds = "".join(f"{results[other][1] / wall:7.1f}x" for other in ("DIS", "RIFE"))
-            print(f"{scene:10}{name:10}{decibels:7.2f}{wall:9.2f}{cpu:8.2f}{speeds}")
+            print(f"{scene:10}{name:10}{decibels:7.2f}{wall:9.2f}{cpu:8.2f}{speeds}", flush=True)
 
 
 if __name__ == "__main__":

@@ -126,6 +126,6 @@ def test_what_cannot_be_fitted_is_refused_before_a_view_is_read(geometry, seed, 
 
 
 def test_a_real_scene_beats_plain_optical_flow(real_data):
-    """44.8 dB is what OpenCV's DIS flow reaches; benchmarks/splatting.py runs it, and the larger scenes."""
+    """44.8 dB is what OpenCV's DIS flow reaches; benchmarks/synthesis.py runs it, and the larger scenes."""
     reference = LightField(lfbench.read(real_data / "lightfields" / "flowers").views[:9, :9])
     assert quality(reference, synthesize(reference.subsample(4), method="3dgs")) > 45
