@@ -13,13 +13,15 @@ from command import csv_rows, lfbench_command
 from jpl4d_planes import FILE_A, decoded
 from lfbench.codecs.bitstream_file import decode_file, encode_file
 from lfbench.codecs.coding import decode, encode
+from lfbench.codecs.jpl4d import reading
+from lfbench.codecs.jpl4d.decoder import decode_planes
 from lfbench.codecs.recipe import Recipe
 from lfbench.errors import InputError
 from lfbench.lightfield.colour import change_depth
 from lfbench.lightfield.generated import generate_scene
 from lfbench.lightfield.geometry import Geometry
 from lfbench.lightfield.views import LazyViews, subsample
-from lfbench.threads import limit_threads
+from lfbench.threads import limit_threads, thread_count
 
 RED = lfbench.LightField(np.broadcast_to(np.uint8([255, 0, 0]), (2, 3, 5, 7, 3)))
 
@@ -86,6 +88,15 @@ def test_a_target_out_of_reach_says_so(tmp_path, bpp):
     found = encode(RED, recipe(bpp, "bpp"), tmp_path / "x.jpl")
     assert not found.target_met
     assert "the end of its range" in found.note
+
+
+def test_a_file_is_decoded_once_and_on_all_the_threads_of_its_reader(tmp_path, monkeypatch):
+    encode_file(RED, recipe(1), tmp_path / "x.jpl")
+    threads = []
+    monkeypatch.setattr(reading, "decode_planes", lambda file: threads.append(thread_count()) or decode_planes(file))
+    with limit_threads(3):
+        lfbench.read(tmp_path / "x.jpl")
+    assert threads == [3]
 
 
 def test_memory_is_that_of_blocks_and_views_not_of_the_field(tmp_path):

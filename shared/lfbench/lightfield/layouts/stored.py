@@ -12,6 +12,7 @@ from lfbench.errors import InputError
 from lfbench.lightfield.geometry import Geometry, Index
 from lfbench.lightfield.options import AXIS_ORDERS, ReadOptions, give
 from lfbench.lightfield.views import Camera, SourcePlanes
+from lfbench.threads import limit_threads, thread_count
 
 Value = TypeVar("Value")
 
@@ -76,11 +77,11 @@ def axis_order(options: ReadOptions) -> str | None:
 
 
 def once(load: Callable[[], Value]) -> Callable[[], Value]:
-    """`load`, run when first needed and only once however many threads ask."""
-    lock, cached = Lock(), cache(load)
+    """`load`, run when first needed and only once however many threads ask. They wait, so it has all their cores."""
+    lock, cached, threads = Lock(), cache(load), thread_count()
 
     def get() -> Value:
-        with lock:
+        with lock, limit_threads(threads):
             return cached()
 
     return get
