@@ -5,7 +5,7 @@ from typing import Annotated, cast
 from fastapi import Depends, Path, Request
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 
-from lfbench.api.common import SLUG
+from lfbench.api.common import DIGEST, ID, SLUG
 from lfbench.api.keys import Key
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import ProblemError
@@ -38,4 +38,5 @@ async def _staff(caller: Caller) -> Key:
 
 Staff = Annotated[Key, Depends(_staff)]
 NameInPath = Annotated[str, Path(pattern=SLUG)]
-SubmissionId = Annotated[str, Path(pattern=r"^[0-9a-f]{32}$")]
+IdInPath = Annotated[str, Path(pattern=ID)]
+DigestInPath = Annotated[str, Path(pattern=DIGEST)]

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from http import HTTPStatus
+from typing import Any
 
 import structlog
 from fastapi import FastAPI, Request, Response
@@ -11,10 +12,15 @@ from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 from starlette.requests import ClientDisconnect
 
-from lfbench.api.common import FieldError, Problem
+from lfbench.api.common import DIGEST, ID, SLUG, FieldError, Problem
 from lfbench.errors import InputError
 
 MEDIA_TYPE = "application/problem+json"
+_PATTERNS = {
+    ID: "an id, which has 32 of the characters 0-9 and a-f; copy all of it",
+    DIGEST: "a digest, which has 64 of the characters 0-9 and a-f; copy all of it",
+    SLUG: "a name; use up to 64 of A-Z, a-z, 0-9 and ._+-, and start with a letter or a digit",
+}
 log = structlog.get_logger(__name__)
 
 
@@ -54,7 +60,7 @@ def answer_with_problems(app: FastAPI) -> None:
             FieldError(
                 field=_sendable(".".join(map(str, fault["loc"][1:])) if fault["type"] != "json_invalid" else "")
                 or "body",
-                detail=_sendable(fault["msg"].removeprefix("Value error, ")),
+                detail=_sendable(_cause(fault)),
             )
             for fault in error.errors()[:20]
         ]
@@ -74,6 +80,12 @@ def answer_with_problems(app: FastAPI) -> None:
     @app.exception_handler(Exception)
     async def broken(_: Request, _error: Exception) -> Response:
         return problem(500, "the gateway has a fault, which is in its log")
+
+
+def _cause(fault: Mapping[str, Any]) -> str:
+    if wanted := _PATTERNS.get(fault.get("ctx", {}).get("pattern")):
+        return f"{fault['input']!r:.100} is not {wanted}"
+    return str(fault["msg"]).removeprefix("Value error, ")
 
 
 def _sendable(text: str) -> str:

@@ -189,6 +189,14 @@ def test_a_retried_request_is_one_submission(lab):
     assert problem_of(other, 422)["errors"][0]["field"] == "Idempotency-Key"
 
 
+@pytest.mark.parametrize(
+    ("path", "message"),
+    [("submissions/3f2a", "'3f2a' is not an id"), ("studies/Pilot", "not an id"), ("scenes/a b", "not a name")],
+)
+def test_a_mistyped_id_or_name_is_told_in_words(lab, path, message):
+    assert message in problem_of(lab.http().get(f"/v1/{path}"), 422)["detail"]
+
+
 def test_status_has_an_etag_and_a_long_poll_ends_at_a_change(lab, stalled):
     http = lab.http()
     submission = submit(lab.lab, "open", slow={"codec": "x265", "qp": 11})

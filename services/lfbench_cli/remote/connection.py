@@ -33,13 +33,14 @@ def with_packages_uploaded(
     client: "Client", conditions: Mapping[str, "Condition"], folder: Path
 ) -> dict[str, "Condition"]:
     """In a file a package is a path from `folder`, or the digest of one that is already uploaded."""
+    from lfbench.api.common import DIGEST
     from lfbench.jobs.external_codecs import externals_packaged
     from lfbench.jobs.yaml_file import relative_to_file
 
     digests: dict[str, str] = {}
     with externals_packaged(conditions, folder) as packaged:
         for name, condition in packaged.items():
-            if (given := condition.package) and given not in digests and not re.fullmatch("[0-9a-f]{64}", given):
+            if (given := condition.package) and given not in digests and not re.fullmatch(DIGEST, given):
                 with about(f"{name}: {given}"):
                     digests[given] = client.upload_package(relative_to_file(folder, given)).digest
     return {

@@ -1,9 +1,9 @@
 """/v1/analyses"""
 
 import mimetypes
-from typing import Annotated, Any, get_args
+from typing import Any, get_args
 
-from fastapi import APIRouter, Path, Request, Response
+from fastapi import APIRouter, Request, Response
 from pydantic import ValidationError
 from pydantic_core import from_json
 from sqlalchemy import select
@@ -18,14 +18,13 @@ from lfbench.jobs.messages import TableRole
 from lfbench_gateway.analyses import described, outputs_of, start_analysis
 from lfbench_gateway.database.holdings import release
 from lfbench_gateway.database.tables import AnalysisRow
-from lfbench_gateway.dependencies import Caller, TheLab
+from lfbench_gateway.dependencies import Caller, IdInPath, TheLab
 from lfbench_gateway.paging import Window, paged
 from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.submitting import may_see
 
 router = APIRouter(prefix="/analyses", tags=["analyses"])
 
-AnalysisId = Annotated[str, Path(pattern=r"^[0-9a-f]{32}$")]
 _FILES = {"type": "array", "items": {"type": "string", "format": "binary"}}
 _FIELDS = {
     "name": {"type": "string"},
@@ -69,14 +68,14 @@ def list_analyses(window: Window, lab: TheLab, caller: Caller) -> Page[Analysis]
 
 
 @router.get("/{analysis_id}")
-def get_analysis(analysis_id: AnalysisId, lab: TheLab, caller: Caller) -> Analysis:
+def get_analysis(analysis_id: IdInPath, lab: TheLab, caller: Caller) -> Analysis:
     with lab.database.reading() as session:
         row = _visible(session, caller, analysis_id)
     return described(lab, row)
 
 
 @router.get("/{analysis_id}/files/{path:path}", response_class=Response, responses={200: {"content": {"*/*": {}}}})
-def get_analysis_file(analysis_id: AnalysisId, path: str, lab: TheLab, caller: Caller) -> Response:
+def get_analysis_file(analysis_id: IdInPath, path: str, lab: TheLab, caller: Caller) -> Response:
     """One of its `files`."""
     with lab.database.reading() as session:
         row = _visible(session, caller, analysis_id)
@@ -89,7 +88,7 @@ def get_analysis_file(analysis_id: AnalysisId, path: str, lab: TheLab, caller: C
 
 
 @router.delete("/{analysis_id}", status_code=204)
-def delete_analysis(analysis_id: AnalysisId, lab: TheLab, caller: Caller) -> None:
+def delete_analysis(analysis_id: IdInPath, lab: TheLab, caller: Caller) -> None:
     """It stops, if it is running, and its tables and outputs are freed."""
     with lab.database.writing() as session:
         session.delete(_visible(session, caller, analysis_id))

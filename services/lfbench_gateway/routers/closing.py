@@ -8,9 +8,8 @@ from lfbench.api.studies import Study
 from lfbench.jobs.messages import TableRole
 from lfbench.report.tables import per_view_csv, results_csv
 from lfbench_gateway.analyses import start_analysis
-from lfbench_gateway.dependencies import Staff, TheLab
+from lfbench_gateway.dependencies import IdInPath, Staff, TheLab
 from lfbench_gateway.problems import ProblemError
-from lfbench_gateway.routers.studies import StudyId
 from lfbench_gateway.studies.keeping import described, found, results_of
 from lfbench_gateway.studies.votes import has_votes, votes_csv
 
@@ -19,7 +18,7 @@ log = structlog.get_logger(__name__)
 
 
 @router.post("/close", status_code=202)
-def close_study(study_id: StudyId, options: AnalysisOptions, lab: TheLab, staff: Staff) -> Study:
+def close_study(study_id: IdInPath, options: AnalysisOptions, lab: TheLab, staff: Staff) -> Study:
     """Stops the voting, and starts the scale and the metric evaluation. Asked again, it analyses again."""
     with lab.database.writing() as session:
         row = found(session, study_id)
@@ -48,7 +47,7 @@ def close_study(study_id: StudyId, options: AnalysisOptions, lab: TheLab, staff:
 
 
 @router.post("/reopen")
-def reopen_study(study_id: StudyId, lab: TheLab, _: Staff) -> Study:
+def reopen_study(study_id: IdInPath, lab: TheLab, _: Staff) -> Study:
     """Its links work again, from where each observer was."""
     with lab.database.writing() as session:
         row = found(session, study_id)

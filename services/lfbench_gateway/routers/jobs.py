@@ -1,8 +1,6 @@
 """/v1/submissions/{id}/jobs"""
 
-from typing import Annotated
-
-from fastapi import APIRouter, Path
+from fastapi import APIRouter
 from fastapi.responses import PlainTextResponse
 from sqlalchemy import or_, select
 
@@ -10,7 +8,7 @@ from lfbench.api.common import Page
 from lfbench.api.keys import Key
 from lfbench.api.submissions import JobInfo
 from lfbench_gateway.database.tables import OpenJobRow, StepRow
-from lfbench_gateway.dependencies import Caller, SubmissionId, TheLab
+from lfbench_gateway.dependencies import Caller, DigestInPath, IdInPath, TheLab
 from lfbench_gateway.paging import Window, paged
 from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.snapshots import WITHHELD
@@ -20,7 +18,7 @@ router = APIRouter(prefix="/submissions/{submission_id}/jobs", tags=["jobs"])
 
 
 @router.get("")
-def list_jobs(submission_id: SubmissionId, window: Window, lab: TheLab, caller: Caller) -> Page[JobInfo]:
+def list_jobs(submission_id: IdInPath, window: Window, lab: TheLab, caller: Caller) -> Page[JobInfo]:
     """Those opened so far. A job that was finished before the submission needed it is not listed."""
     with lab.database.reading() as session:
         row = visible(session, caller, submission_id)
@@ -35,9 +33,7 @@ def list_jobs(submission_id: SubmissionId, window: Window, lab: TheLab, caller: 
 
 
 @router.get("/{job_key}/log", response_class=PlainTextResponse)
-def get_job_log(
-    submission_id: SubmissionId, job_key: Annotated[str, Path(pattern=r"^[0-9a-f]{64}$")], lab: TheLab, caller: Caller
-) -> str:
+def get_job_log(submission_id: IdInPath, job_key: DigestInPath, lab: TheLab, caller: Caller) -> str:
     """When each attempt began and ended, and the end of what it printed."""
     with lab.database.reading() as session:
         row = visible(session, caller, submission_id)

@@ -7,7 +7,7 @@ from lfbench.api.keys import Key
 from lfbench.api.leaderboard import Entry, Leaderboard
 from lfbench.api.protocols import ProtocolRequest
 from lfbench_gateway.database.tables import SubmissionRow
-from lfbench_gateway.dependencies import Caller, NameInPath, SubmissionId, TheLab
+from lfbench_gateway.dependencies import Caller, IdInPath, NameInPath, TheLab
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.routers.protocols import found_protocol
@@ -38,13 +38,13 @@ def get_leaderboard(name: NameInPath, lab: TheLab, caller: Caller) -> Leaderboar
 
 
 @router.put("/submissions/{submission_id}/publication", status_code=204)
-def publish_submission(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> None:
+def publish_submission(submission_id: IdInPath, lab: TheLab, caller: Caller) -> None:
     """Its owner shows its BD-rates and times to all who have a key. Its package, logs and report stay private."""
     _set_published(lab, caller, submission_id, published=True)
 
 
 @router.delete("/submissions/{submission_id}/publication", status_code=204)
-def withdraw_submission(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> None:
+def withdraw_submission(submission_id: IdInPath, lab: TheLab, caller: Caller) -> None:
     """Its owner or the lab makes it private again."""
     _set_published(lab, caller, submission_id, published=False)
 

@@ -1,20 +1,18 @@
 """/v1/studies/{id}/observers"""
 
 import secrets
-from typing import Annotated
 
-from fastapi import APIRouter, Path
+from fastapi import APIRouter
 from sqlalchemy import select
 
 from lfbench.analysis.names import name_key
-from lfbench.api.common import SLUG, Page
+from lfbench.api.common import Page
 from lfbench.api.studies import Link, LinksRequest, ObserverProgress
 from lfbench_gateway.database.study_tables import ObserverRow
-from lfbench_gateway.dependencies import Staff, TheLab
+from lfbench_gateway.dependencies import IdInPath, NameInPath, Staff, TheLab
 from lfbench_gateway.keyring import secret_digest
 from lfbench_gateway.paging import Window, paged
 from lfbench_gateway.problems import ProblemError
-from lfbench_gateway.routers.studies import StudyId
 from lfbench_gateway.studies.keeping import found
 from lfbench_gateway.studies.sessions import OBSERVERS, progress
 
@@ -22,7 +20,7 @@ router = APIRouter(prefix="/studies/{study_id}/observers", tags=["studies"])
 
 
 @router.post("", status_code=201)
-def issue_links(study_id: StudyId, request: LinksRequest, lab: TheLab, _: Staff) -> list[Link]:
+def issue_links(study_id: IdInPath, request: LinksRequest, lab: TheLab, _: Staff) -> list[Link]:
     """Adds observers. Their names begin with the study's id, so that the votes of two studies can be pooled."""
     with lab.database.writing() as session:
         study = found(session, study_id)
@@ -41,14 +39,14 @@ def issue_links(study_id: StudyId, request: LinksRequest, lab: TheLab, _: Staff)
 
 
 @router.get("")
-def list_observers(study_id: StudyId, window: Window, lab: TheLab, _: Staff) -> Page[ObserverProgress]:
+def list_observers(study_id: IdInPath, window: Window, lab: TheLab, _: Staff) -> Page[ObserverProgress]:
     with lab.database.reading() as session:
         query = OBSERVERS.filter_by(study_id=found(session, study_id).id).order_by(ObserverRow.number)
         return paged(session, query, window, lambda row: progress(session, row))
 
 
 @router.post("/{observer}/link", status_code=201)
-def reissue_link(study_id: StudyId, observer: Annotated[str, Path(pattern=SLUG)], lab: TheLab, _: Staff) -> Link:
+def reissue_link(study_id: IdInPath, observer: NameInPath, lab: TheLab, _: Staff) -> Link:
     """For a link that is lost or has leaked. The observer keeps their votes, and the earlier link stops working."""
     with lab.database.writing() as session:
         row = session.scalar(OBSERVERS.filter_by(study_id=found(session, study_id).id, name=observer))

@@ -1,9 +1,7 @@
 """/v1/packages"""
 
-from typing import Annotated
-
 import structlog
-from fastapi import APIRouter, Path, Request
+from fastapi import APIRouter, Request
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 from starlette.concurrency import run_in_threadpool
@@ -15,7 +13,7 @@ from lfbench.jobs.archives import ArchiveLimits
 from lfbench.jobs.packages import Package, put_package
 from lfbench_gateway.database.holdings import release
 from lfbench_gateway.database.tables import PackageRow
-from lfbench_gateway.dependencies import Caller, TheLab
+from lfbench_gateway.dependencies import Caller, DigestInPath, TheLab
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.paging import Window, paged
 from lfbench_gateway.problems import ProblemError, blaming
@@ -53,7 +51,7 @@ def list_packages(window: Window, lab: TheLab, caller: Caller) -> Page[UploadedP
 
 
 @router.delete("/{digest}", status_code=204)
-def delete_package(digest: Annotated[str, Path(pattern=r"^[0-9a-f]{64}$")], lab: TheLab, caller: Caller) -> None:
+def delete_package(digest: DigestInPath, lab: TheLab, caller: Caller) -> None:
     """Submissions and protocols that use it keep what they need of it, until they are deleted too."""
     with lab.database.writing() as session:
         row = _own(session, caller, digest)

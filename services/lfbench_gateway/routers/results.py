@@ -9,7 +9,7 @@ from lfbench.report.collection import collect
 from lfbench.report.outputs import OUTPUTS
 from lfbench.report.results import Results
 from lfbench_gateway.database.tables import StepRow
-from lfbench_gateway.dependencies import Caller, SubmissionId, TheLab
+from lfbench_gateway.dependencies import Caller, IdInPath, TheLab
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.problems import ProblemError
 from lfbench_gateway.snapshots import failures_of, kept, plan_of, without_pixels_of
@@ -22,7 +22,7 @@ _MEDIA_TYPES = {"json": "application/json", "csv": "text/csv", "html": "text/htm
 
 
 @router.get("")
-def get_results(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> Results:
+def get_results(submission_id: IdInPath, lab: TheLab, caller: Caller) -> Results:
     """While the submission runs, what is finished so far."""
     return results_for(lab, caller, submission_id)
 
@@ -30,7 +30,7 @@ def get_results(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> Res
 @router.get(
     "/{file}", response_class=Response, responses={200: {"content": {kind: {} for kind in _MEDIA_TYPES.values()}}}
 )
-def get_results_file(submission_id: SubmissionId, file: FileName, lab: TheLab, caller: Caller) -> Response:
+def get_results_file(submission_id: IdInPath, file: FileName, lab: TheLab, caller: Caller) -> Response:
     """One of the files that a local run writes."""
     content = OUTPUTS[file](results_for(lab, caller, submission_id))
     headers = {"Content-Disposition": f'attachment; filename="{file}"'}

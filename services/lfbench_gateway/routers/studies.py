@@ -3,7 +3,7 @@
 from typing import Annotated
 
 import structlog
-from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi import APIRouter, Query, Request, Response
 from pydantic import ValidationError
 from sqlalchemy import select
 from starlette.concurrency import run_in_threadpool
@@ -14,13 +14,12 @@ from lfbench.errors import invalid
 from lfbench.report.results import Results
 from lfbench_gateway.database.holdings import release
 from lfbench_gateway.database.study_tables import StudyRow
-from lfbench_gateway.dependencies import Staff, TheLab
+from lfbench_gateway.dependencies import DigestInPath, IdInPath, Staff, TheLab
 from lfbench_gateway.paging import Window, paged
 from lfbench_gateway.problems import ProblemError, blaming
 from lfbench_gateway.routers.results import results_for
 from lfbench_gateway.studies import keeping
 from lfbench_gateway.studies.keeping import described, found
-from lfbench_gateway.studies.plan import DIGEST
 from lfbench_gateway.studies.votes import has_votes, votes_csv
 from lfbench_gateway.submitting import visible
 from lfbench_gateway.uploads import BINARY_BODY, received
@@ -28,7 +27,6 @@ from lfbench_gateway.uploads import BINARY_BODY, received
 router = APIRouter(tags=["studies"])
 log = structlog.get_logger(__name__)
 
-StudyId = Annotated[str, Path(pattern=r"^[0-9a-f]{32}$")]
 DryRun = Annotated[bool, Query(description="Check it and give its outline, but keep nothing.")]
 _JSON_BODY = {"requestBody": {"required": True, "content": {"application/json": {"schema": {"type": "object"}}}}}
 
@@ -60,7 +58,7 @@ async def create_study_from_run(request: Request, lab: TheLab, _: Staff, dry_run
 
 @router.put("/studies/{study_id}/fields/{digest}", openapi_extra=BINARY_BODY)
 async def upload_study_field(
-    study_id: StudyId, digest: Annotated[str, Path(pattern=DIGEST)], request: Request, lab: TheLab, staff: Staff
+    study_id: IdInPath, digest: DigestInPath, request: Request, lab: TheLab, staff: Staff
 ) -> Study:
     """The body is the file `fields/{digest}` of the run's store. The study opens with its last field."""
     if digest not in (await run_in_threadpool(get_study, study_id, lab, staff)).missing:
@@ -78,20 +76,20 @@ def list_studies(window: Window, lab: TheLab, _: Staff) -> Page[Study]:
 
 
 @router.get("/studies/{study_id}")
-def get_study(study_id: StudyId, lab: TheLab, _: Staff) -> Study:
+def get_study(study_id: IdInPath, lab: TheLab, _: Staff) -> Study:
     with lab.database.reading() as session:
         return described(found(session, study_id))
 
 
 @router.get("/studies/{study_id}/results")
-def get_study_results(study_id: StudyId, lab: TheLab, _: Staff) -> Results:
+def get_study_results(study_id: IdInPath, lab: TheLab, _: Staff) -> Results:
     """The rates and metrics of the stimuli that it shows."""
     with lab.database.reading() as session:
         return keeping.results_of(lab, found(session, study_id))
 
 
 @router.get("/studies/{study_id}/votes.csv", response_class=Response, responses={200: {"content": {"text/csv": {}}}})
-def get_study_votes(study_id: StudyId, lab: TheLab, _: Staff) -> Response:
+def get_study_votes(study_id: IdInPath, lab: TheLab, _: Staff) -> Response:
     """Every vote so far, as `lfbench scale` reads them."""
     with lab.database.reading() as session:
         content = votes_csv(session, found(session, study_id))
@@ -99,7 +97,7 @@ def get_study_votes(study_id: StudyId, lab: TheLab, _: Staff) -> Response:
 
 
 @router.delete("/studies/{study_id}", status_code=204)
-def delete_study(study_id: StudyId, lab: TheLab, staff: Staff) -> None:
+def delete_study(study_id: IdInPath, lab: TheLab, staff: Staff) -> None:
     """Its links and votes go with it."""
     with lab.database.writing() as session:
         row = found(session, study_id)

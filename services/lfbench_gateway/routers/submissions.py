@@ -15,7 +15,7 @@ from lfbench.api.keys import Key
 from lfbench.api.submissions import Submission, SubmissionRequest
 from lfbench_gateway import submitting
 from lfbench_gateway.database.tables import SubmissionRow
-from lfbench_gateway.dependencies import Caller, SubmissionId, TheLab
+from lfbench_gateway.dependencies import Caller, IdInPath, TheLab
 from lfbench_gateway.lab import Lab
 from lfbench_gateway.paging import Window, paged
 
@@ -25,7 +25,7 @@ log = structlog.get_logger(__name__)
 
 @router.get("/{submission_id}", response_model=Submission, responses={304: {"description": "Nothing has changed."}})
 async def get_submission(
-    submission_id: SubmissionId,
+    submission_id: IdInPath,
     lab: TheLab,
     caller: Caller,
     wait: Annotated[float, Query(ge=0, le=60, description="Hold the answer this many seconds, until a change.")] = 0,
@@ -74,19 +74,19 @@ def list_submissions(window: Window, lab: TheLab, caller: Caller) -> Page[Submis
 
 
 @router.post("/{submission_id}/cancel")
-def cancel_submission(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> Submission:
+def cancel_submission(submission_id: IdInPath, lab: TheLab, caller: Caller) -> Submission:
     """Stops its jobs, but for those that another submission waits for. What is finished stays."""
     return _described(lab, _changed(lab, caller, submission_id, submitting.cancel))
 
 
 @router.post("/{submission_id}/retry", status_code=202)
-def retry_submission(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> Submission:
+def retry_submission(submission_id: IdInPath, lab: TheLab, caller: Caller) -> Submission:
     """Runs its failed and cancelled jobs again, and no others."""
     return _described(lab, _changed(lab, caller, submission_id, submitting.retry))
 
 
 @router.delete("/{submission_id}", status_code=204)
-def delete_submission(submission_id: SubmissionId, lab: TheLab, caller: Caller) -> None:
+def delete_submission(submission_id: IdInPath, lab: TheLab, caller: Caller) -> None:
     """Cancels it if it is running. The storage that nothing else uses is freed in the moments that follow."""
     _changed(lab, caller, submission_id, submitting.delete)
 

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from lfbench.analysis.names import name_key
+from lfbench.api.common import DIGEST
 from lfbench.api.observing import CONTROLS, GAP
 from lfbench.api.studies import Outline, SceneChoice, StudyDesign
 from lfbench.errors import InputError, about, unknown
@@ -19,7 +20,6 @@ from lfbench.report.results import Results, SceneInfo, StimulusResult
 from lfbench.subjective.design import Design, expected_minutes
 from lfbench.subjective.options import REFERENCE
 
-DIGEST = r"^[0-9a-f]{64}$"
 MAX_TRIAL_BYTES = 2**29
 MAX_TRIALS = 5000
 _PAUSE_SECONDS = 1

@@ -8,6 +8,7 @@ Item = TypeVar("Item")
 
 SLUG = r"^[A-Za-z0-9][A-Za-z0-9._+-]{0,63}$"
 Slug = Annotated[str, StringConstraints(pattern=SLUG)]
+ID, DIGEST = r"^[0-9a-f]{32}$", r"^[0-9a-f]{64}$"
 """A name that is part of an address."""
 
 
