@@ -1,5 +1,7 @@
 """What an encode or a decode cost."""
 
+import ctypes
+import platform
 import time
 from collections.abc import Callable
 from threading import Event, Thread
@@ -21,11 +23,13 @@ class Usage(BaseModel):
 
 
 def measured(work: Callable[[], Result]) -> tuple[Result, Usage]:
-    """Do `work` in this process. Memory is sampled, as the kernel's own peak would be that of earlier jobs too."""
+    """Do `work` in this process. Its memory is the sampled rise, since the process holds what earlier jobs loaded."""
     import psutil
 
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # Or `work` would reuse what they freed, unseen.
     process, done = psutil.Process(), Event()
-    peak = process.memory_info().rss
+    before = peak = process.memory_info().rss
 
     def sample() -> None:
         nonlocal peak
@@ -39,4 +43,5 @@ def measured(work: Callable[[], Result]) -> tuple[Result, Usage]:
     finally:
         done.set()
     seconds, cpu_seconds = time.perf_counter() - start, time.process_time() - cpu_start
-    return result, Usage(seconds=seconds, cpu_seconds=cpu_seconds, peak_memory_bytes=peak)
+    rise = max(peak, process.memory_info().rss) - before
+    return result, Usage(seconds=seconds, cpu_seconds=cpu_seconds, peak_memory_bytes=rise)
