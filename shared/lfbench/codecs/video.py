@@ -36,7 +36,7 @@ class Video:
         assert isinstance(encoder, av.VideoCodecContext)
         encoder.height, encoder.width, encoder.pix_fmt = self.height, self.width, self.pixel_format
         encoder.framerate, encoder.time_base = Fraction(FRAME_RATE), Fraction(1, FRAME_RATE)
-        encoder.options = options
+        encoder.options = dict(options)
         with bitstream.open("wb") as file:
             for frame in chain(self._frames(field), [None]):
                 file.writelines(memoryview(packet) for packet in encoder.encode(frame))
